@@ -1,0 +1,179 @@
+// Package convert turns a description of video work into one kernel and runs it on a device.
+//
+// The work is a plain value: a [Plan] converts a picture, a [Scene] mixes several, a [TensorPlan]
+// makes model input and an [Effect] runs the caller's code. Layouts, filters and curves select
+// code; sizes, positions, matrices and colours are arguments, so changing them compiles nothing.
+// docs/pixels.md defines the result.
+package convert
+
+import "image"
+
+// Work is a [Plan], a [Scene], a [TensorPlan] or an [Effect].
+type Work interface {
+	// lower checks the work and writes it into j, reusing j's storage.
+	lower(j *job) error
+}
+
+// Plan converts one picture into another.
+type Plan struct {
+	In, Out Picture
+	// Crop is the part of In to take, before the turn. The zero value takes all of it.
+	Crop image.Rectangle
+	Turn Turn
+	// Into is where the picture goes in Out. The zero value fills Out.
+	Into image.Rectangle
+	// Border is the colour of Out outside Into.
+	Border ARGB
+	Options
+}
+
+// ARGB is an SDR colour, 0xAARRGGBB, with straight alpha.
+type ARGB uint32
+
+// Options are the choices that select code. The zero value is antialiased bilinear scaling.
+type Options struct {
+	Method Method
+	// NoAntialias gives bilinear, bicubic and Lanczos the fixed taps of OpenCV.
+	NoAntialias bool
+	// Dither adds an ordered pattern when the output has fewer bits than the input.
+	Dither      bool
+	ToneMapping ToneMapping
+	// RemapTransfer and RemapPrimaries convert between SDR curves and between SDR gamuts, which
+	// are otherwise left alone. To or from HDR, both are always converted.
+	RemapTransfer, RemapPrimaries bool
+}
+
+// Method is a scaling filter, as Pillow defines it.
+type Method int
+
+// The scaling filters.
+const (
+	Bilinear Method = iota
+	Nearest
+	Bicubic
+	Lanczos
+	Area
+)
+
+// ToneMapping is how light too bright for the output is brought within it.
+type ToneMapping int
+
+// The tone curves. ToneAuto is BT.2390.
+const (
+	ToneAuto ToneMapping = iota
+	ToneBT2390
+	ToneHable
+	ToneClip
+)
+
+// Turn is one of the eight orientations, numbered as GstVideoOrientationMethod is.
+type Turn int
+
+// The turns. Rotations are clockwise; Transpose mirrors in the diagonal from the upper left
+// corner, and Transverse in the other.
+const (
+	NoTurn Turn = iota
+	Rotate90
+	Rotate180
+	Rotate270
+	FlipHorizontal
+	FlipVertical
+	Transpose
+	Transverse
+)
+
+// SwapsAxes reports whether the turn exchanges width and height.
+func (t Turn) SwapsAxes() bool {
+	return t == Rotate90 || t == Rotate270 || t == Transpose || t == Transverse
+}
+
+// Scene mixes pictures over a background. Run takes one input for each layer.
+type Scene struct {
+	Out        Picture
+	Background ARGB
+	// Checker replaces Background by opaque squares of 8 pixels in two greys.
+	Checker bool
+	// Layers go from the bottom to the top.
+	Layers []Layer
+	Options
+}
+
+// Layer is one picture in a [Scene].
+type Layer struct {
+	In Picture
+	// Crop is the part of In to take. The zero value takes all of it.
+	Crop image.Rectangle
+	// Into is where it goes. It may hang over the edge; when empty, the layer is not drawn.
+	Into image.Rectangle
+	// Alpha, from 0 to 1, multiplies the picture's own.
+	Alpha    float64
+	Operator Operator
+}
+
+// Operator is how a layer combines with what is under it.
+type Operator int
+
+// The operators of GStreamer's compositor.
+const (
+	Over Operator = iota
+	Source
+	Add
+)
+
+// TensorPlan makes a tightly packed batch of RGB tensors from regions of one picture.
+// Run writes it at the output's first plane and ignores the pitch.
+type TensorPlan struct {
+	In            Picture
+	Width, Height int
+	// Regions has one entry for each tensor of the batch.
+	Regions []Region
+	Border  ARGB
+	// Interleaved gives NHWC rather than NCHW, and BGR reverses the channels.
+	Interleaved, BGR bool
+	Type             ElementType
+	// An element is v*Gain+Bias, where v runs from 0 to 255 and is not rounded. Both are in the
+	// order of the tensor's channels. Uint8 elements are then rounded and clamped.
+	Gain, Bias [3]float64
+	Options
+}
+
+// Region is a part of the picture and its place in a tensor. A zero Crop takes the whole
+// picture, and a zero Into fills the tensor.
+type Region struct{ Crop, Into image.Rectangle }
+
+// ElementType is the type of a tensor's elements.
+type ElementType int
+
+// The element types.
+const (
+	Float32 ElementType = iota
+	Float16
+	Uint8
+)
+
+// Effect runs the caller's kernel source from one picture to another.
+//
+// The source is the C subset of CUDA, so that it compiles for every device. It defines one of
+//
+//	DEVICE float4 pixel(Image in, int x, int y, Params p)
+//	DEVICE void planes(Frame in, Frame out, int x, int y, Params p)
+//
+// which is called for each pixel of Out. pixel returns straight RGBA from 0 to 1 in .x .y .z .w,
+// and reads the input in the same form, in any format, with at(in, x, y), which repeats the
+// edge, or sample(in, fx, fy), which interpolates between pixel centres at n+0.5. An Image has
+// width and height; a Frame also has data[4] (unsigned char *) and pitch[4].
+type Effect struct {
+	In, Out Picture
+	// Name stands for the source in compiler messages, whose line numbers are the source's own.
+	Name, Source string
+	// Raw says that the source defines planes rather than pixel.
+	Raw bool
+	// Params become the float fields of the kernel's Params. Only their names select code.
+	Params []Param
+}
+
+// Param is a named number for an [Effect]. Name must be a C identifier.
+type Param struct {
+	Name  string
+	Value float64
+}

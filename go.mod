@@ -1,0 +1,10 @@
+module github.com/gstgpu/gstgpu
+
+go 1.26
+
+require (
+	github.com/ebitengine/purego v0.11.3
+	github.com/go-gst/go-gst v0.0.2
+)
+
+require github.com/go-gst/go-glib v0.0.2 // indirect
