@@ -1,0 +1,253 @@
+// Package device runs kernels on NVIDIA and AMD GPUs and on the CPU, through one API.
+//
+// Vendor libraries are loaded at run time. Every method works from any goroutine or C thread, and leaves the
+// thread's current context as it found it. Nothing is freed by the garbage collector: what is made is closed,
+// and holds its device open until then.
+package device
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/internal/stats"
+)
+
+// Errors to test for with [errors.Is].
+var (
+	// ErrOutOfMemory leaves the device usable.
+	ErrOutOfMemory = driver.ErrOutOfMemory
+	// ErrLost means that the device will do no more work for this process.
+	ErrLost = driver.ErrLost
+	// ErrNoInterop means that the device cannot share objects with the current GL context.
+	ErrNoInterop = driver.ErrNoInterop
+)
+
+var errClosed = errors.New("device: used after it was closed or freed")
+
+// ContextHandle is a native context: a CUcontext on NVIDIA, and zero elsewhere.
+type ContextHandle uintptr
+
+// Device is an open device. A process has one for each GPU or adopted context, so they compare with ==.
+type Device struct {
+	drv     driver.Device
+	info    Info
+	traits  driver.Traits
+	adopted bool
+
+	mu         sync.Mutex
+	opens      int // calls to Close still due
+	holds      int // opens, plus live buffers, streams, events, modules and resources
+	released   []func()
+	passedOver error
+	streams    []driver.Stream // free
+	events     []driver.Event  // free
+	modules    map[string]*loadedModule
+
+	staging staging
+}
+
+type deviceKey struct {
+	vendor  Vendor
+	id      int
+	adopted ContextHandle
+}
+
+// devices is locked before any Device.
+var devices = struct {
+	sync.Mutex
+	open map[deviceKey]*Device
+}{open: map[deviceKey]*Device{}}
+
+// Open opens a device, or the vendor's first if id is -1. A GPU is opened once in a process, on its primary
+// context, which CUDA and HIP libraries share; each Open needs its own Close. Only Auto falls back to another
+// vendor, and never because of id.
+func Open(v Vendor, id int) (*Device, error) {
+	named, err := v.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	first, last := named, named
+	if named == Auto {
+		first, last = NVIDIA, CPU
+	}
+	var reasons []error
+	for candidate := first; candidate <= last; candidate++ {
+		backend, infos, err := discover(candidate)
+		if err != nil {
+			reasons = append(reasons, err)
+			continue
+		}
+		info, err := pick(infos, id)
+		if err != nil {
+			return nil, errors.Join(append([]error{err}, reasons...)...)
+		}
+		d, err := open(backend, info)
+		if err != nil {
+			reasons = append(reasons, err)
+			continue
+		}
+		if v == Auto && candidate == CPU {
+			d.mu.Lock()
+			d.passedOver = errors.Join(reasons...)
+			d.mu.Unlock()
+		}
+		return d, nil
+	}
+	return nil, errors.Join(reasons...)
+}
+
+func open(backend *driver.Backend, info Info) (*Device, error) {
+	devices.Lock()
+	defer devices.Unlock()
+	key := deviceKey{vendor: info.Vendor, id: info.ID}
+	if devices.open[key] == nil {
+		drv, err := backend.Open(info.ID)
+		if err != nil {
+			return nil, fmt.Errorf("cannot open %v device %d (%s): %w", info.Vendor, info.ID, info.Name, err)
+		}
+		devices.open[key] = newDevice(drv, info)
+	}
+	return devices.open[key].Retain(), nil
+}
+
+func newDevice(drv driver.Device, info Info) *Device {
+	return &Device{drv: drv, info: info, traits: drv.Traits(), modules: map[string]*loadedModule{}}
+}
+
+// Adopt opens a device in a context that someone else made, which only NVIDIA has. For a primary context it is
+// the same as [Open]. The context must live until release, which may be nil, is called: when the device and all
+// that was made on it are closed. After an error release is not called.
+func Adopt(v Vendor, context ContextHandle, release func()) (*Device, error) {
+	backend, infos, err := discover(v)
+	if err != nil {
+		return nil, err
+	}
+	if backend.Adopt == nil || context == 0 {
+		return nil, fmt.Errorf("cannot adopt %v context %#x: pass a CUcontext, or use Open", v, context)
+	}
+	drv, id, err := backend.Adopt(driver.Context(context))
+	if err != nil {
+		return nil, fmt.Errorf("cannot adopt %v context %#x: %w", v, context, err)
+	}
+	info, err := pick(infos, id)
+	if err != nil {
+		return nil, err
+	}
+	if drv == nil {
+		d, err := open(backend, info)
+		if err == nil && release != nil {
+			release() // The primary context is now held by us.
+		}
+		return d, err
+	}
+	devices.Lock()
+	defer devices.Unlock()
+	key := deviceKey{vendor: v, id: id, adopted: context}
+	d := devices.open[key]
+	if d == nil {
+		d = newDevice(drv, info)
+		d.adopted = true
+		devices.open[key] = d
+	}
+	if release != nil {
+		d.released = append(d.released, release)
+	}
+	return d.Retain(), nil
+}
+
+// Retain opens an open device once more, for one more Close, and returns it.
+func (d *Device) Retain() *Device {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.opens++
+	if d.holds++; d.holds == 1 && d.info.Vendor != CPU {
+		stats.Contexts.Add(1)
+	}
+	return d
+}
+
+// Close undoes one Open, Adopt or Retain. Once nothing made on the device is left either, its staging memory is
+// freed. A primary context stays for the life of the process.
+func (d *Device) Close() error {
+	d.mu.Lock()
+	if d.opens == 0 {
+		d.mu.Unlock()
+		return errClosed
+	}
+	d.opens--
+	d.mu.Unlock()
+	return d.drop()
+}
+
+// hold keeps the device open for something made on it, until drop.
+func (d *Device) hold() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.holds == 0 {
+		return errClosed
+	}
+	d.holds++
+	return nil
+}
+
+func (d *Device) drop() error {
+	d.mu.Lock()
+	if d.holds > 1 {
+		d.holds--
+		d.mu.Unlock()
+		return nil
+	}
+	d.mu.Unlock()
+	released, err := d.dropLast()
+	for _, release := range released {
+		release()
+	}
+	return err
+}
+
+// dropLast excludes Open and Adopt while it frees what the device kept.
+func (d *Device) dropLast() (released []func(), err error) {
+	devices.Lock()
+	defer devices.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.holds--; d.holds > 0 {
+		return nil, nil
+	}
+	if d.info.Vendor != CPU {
+		stats.Contexts.Add(-1)
+	}
+	err = d.staging.free(d.drv)
+	for _, e := range d.events {
+		err = errors.Join(err, d.drv.FreeEvent(e))
+	}
+	d.events = nil
+	if d.adopted {
+		for _, s := range d.streams {
+			err = errors.Join(err, d.drv.FreeStream(s))
+		}
+		d.streams = nil
+		delete(devices.open, deviceKey{vendor: d.info.Vendor, id: d.info.ID, adopted: d.Context()})
+	}
+	released, d.released = d.released, nil
+	return released, err
+}
+
+// Info describes the device.
+func (d *Device) Info() Info { return d.info }
+
+// Context gives the native context that the device works in.
+func (d *Device) Context() ContextHandle { return ContextHandle(d.traits.Context) }
+
+// PassedOver says why the latest Open of Auto that gave this device took no GPU. It is nil for a GPU, and when
+// GST_GPU_VENDOR chose the CPU.
+func (d *Device) PassedOver() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.passedOver
+}
+
+// Memory gives the device's free and total memory in bytes, across all processes.
+func (d *Device) Memory() (free, total int64, err error) { return d.drv.Memory() }

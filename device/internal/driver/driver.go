@@ -1,0 +1,130 @@
+// Package driver is what a back end implements. Package device does the rest once for all of them: checking
+// arguments, counting, staging pageable memory, compiling, sharing modules and keeping free lists.
+//
+// Every method must work from any thread and leave the thread's current context as it was.
+package driver
+
+import (
+	"errors"
+
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+// Handles. Stream and Event travel between Go runtimes, so they name only native state, never a Go value.
+type (
+	// Pointer is a device address.
+	Pointer uint64
+	// Context is a native context, or zero where there is no such thing.
+	Context uintptr
+	// Stream is an ordered queue of work.
+	Stream uintptr
+	// Event is a point in a stream.
+	Event uintptr
+	// Module is loaded code.
+	Module uintptr
+	// Kernel is a function of a module, valid until that is unloaded.
+	Kernel uintptr
+	// Resource is a registered GL object.
+	Resource uintptr
+)
+
+// Errors that a back end wraps, so that callers can tell them apart.
+var (
+	ErrOutOfMemory = errors.New("out of memory")
+	ErrLost        = errors.New("device lost")
+	ErrNoInterop   = errors.New("no GL interop")
+	// ErrRejected, from Load, makes package device try the next kind of code.
+	ErrRejected = errors.New("code rejected")
+)
+
+// Backend is one way to reach a vendor's devices. It is listed in device/backends.go.
+type Backend struct {
+	// Name is lower case, as in "cuda".
+	Name string
+	// List gives at least one device, or an error that names the cause and the cure. It creates no context.
+	List func() ([]Info, error)
+	// Open opens a listed device. It is called once in a process for each, and the device is never closed.
+	Open func(id int) (Device, error)
+	// Adopt, which may be nil, works in someone else's context. For a context that Open would give, it returns
+	// a nil Device and that device's ID.
+	Adopt func(Context) (d Device, id int, err error)
+}
+
+// Info describes a device.
+type Info struct {
+	ID         int
+	Name       string
+	Target     rtc.Target
+	Processors int
+}
+
+// Traits say how package device should drive a device.
+type Traits struct {
+	Context Context
+	// Pageable is the size up to which Upload and Download take pageable memory. Such an upload has read its
+	// source on return. Anything larger is staged through AllocHost memory.
+	Pageable int
+}
+
+// Launch is a checked launch: no dimension is under 1. Args is not empty, and is the caller's again on return.
+type Launch struct {
+	Grid, Block [3]int
+	Shared      int
+	Args        []byte
+}
+
+// Rows is a checked copy: Bytes and Count are positive, and no pitch is under Bytes. Contiguous rows come as one.
+type Rows struct{ Bytes, Count, DstPitch, SrcPitch int }
+
+// Device is an open device. Work on a stream is asynchronous unless said otherwise.
+type Device interface {
+	Traits() Traits
+	Memory() (free, total int64, err error)
+
+	// Alloc gives memory aligned to 256 bytes. Free and FreeHost may be called while queued work still uses the
+	// memory, and must then wait for it.
+	Alloc(size int) (Pointer, error)
+	Free(p Pointer, size int) error
+	AllocHost(size int) ([]byte, error)
+	FreeHost([]byte) error
+
+	// NewStream's result is freed only in an adopted context.
+	NewStream() (Stream, error)
+	FreeStream(Stream) error
+	NewEvent() (Event, error)
+	FreeEvent(Event) error
+	// Record may be called again while the event is pending. An earlier Wait is not affected by that.
+	Record(Stream, Event) error
+	// Wait, Done and Sync treat an event that was never recorded as reached. Sync sleeps.
+	Wait(Stream, Event) error
+	Done(Event) (bool, error)
+	Sync(Event) error
+
+	// Load takes rtc.Native code or, on NVIDIA, rtc.PTX. Unload waits for work that uses the module.
+	Load(code []byte) (Module, error)
+	Unload(Module) error
+	Kernel(m Module, name string) (Kernel, error)
+	Launch(Stream, Kernel, Launch) error
+
+	// Upload and Download take part of an AllocHost block, or pageable memory as Traits allows.
+	Upload(s Stream, dst Pointer, src []byte, r Rows) error
+	Download(s Stream, dst []byte, src Pointer, r Rows) error
+	Copy(s Stream, dst, src Pointer, r Rows) error
+}
+
+// Access has the values of both vendors' registration flags.
+type Access uint32
+
+// Graphics is implemented by a Device that can share GL objects. The GL context is current for every call.
+type Graphics interface {
+	RegisterBuffer(buffer uint32, a Access) (Resource, error)
+	RegisterTexture(texture, target uint32, a Access) (Resource, error)
+	Unregister(Resource) error
+	Map(Stream, Resource) error
+	Unmap(Stream, Resource) error
+	// Mapped locates a mapped buffer.
+	Mapped(Resource) (p Pointer, size int, err error)
+	// ReadTexture and WriteTexture copy a mapped texture, whose own pitch is ignored.
+	ReadTexture(s Stream, dst Pointer, src Resource, r Rows) error
+	WriteTexture(s Stream, dst Resource, src Pointer, r Rows) error
+}

@@ -1,0 +1,97 @@
+package device
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/internal/stats"
+)
+
+// Rows describes a copy of Count rows of Bytes bytes. A pitch is the distance from one row to the next, and is
+// ignored for a single row. Bytes between rows are not touched.
+type Rows struct{ Bytes, Count, DstPitch, SrcPitch int }
+
+// unbounded is the size of device memory, which a Pointer does not tell.
+const unbounded = math.MaxInt
+
+// check gives the rows as a back end wants them, or none for an empty copy.
+func (r Rows) check(dstSize, srcSize int) (driver.Rows, error) {
+	if r.Bytes < 0 || r.Count < 0 || r.Count > 1 && min(r.DstPitch, r.SrcPitch) < r.Bytes {
+		return driver.Rows{}, fmt.Errorf("cannot copy %+v: sizes must not be negative, nor a pitch less than a row", r)
+	}
+	if r.Bytes == 0 || r.Count == 0 {
+		return driver.Rows{}, nil
+	}
+	if !r.fits(dstSize, r.DstPitch) || !r.fits(srcSize, r.SrcPitch) {
+		return driver.Rows{}, fmt.Errorf("cannot copy %+v: the rows leave the %d bytes given", r, min(dstSize, srcSize))
+	}
+	if r.Count == 1 || r.DstPitch == r.Bytes && r.SrcPitch == r.Bytes {
+		return oneRow(r.Bytes * r.Count), nil
+	}
+	return driver.Rows(r), nil
+}
+
+func (r Rows) fits(size, pitch int) bool {
+	return r.Bytes <= size && (r.Count == 1 || r.Count-1 <= (size-r.Bytes)/pitch)
+}
+
+func oneRow(bytes int) driver.Rows {
+	return driver.Rows{Bytes: bytes, Count: 1, DstPitch: bytes, SrcPitch: bytes}
+}
+
+// Upload queues a copy from any host memory. The caller may reuse src on return.
+func (s *Stream) Upload(dst Pointer, src []byte, r Rows) error {
+	rows, err := r.check(unbounded, len(src))
+	if rows.Count == 0 {
+		return err
+	}
+	stats.HostCrossings.Add(1)
+	if rows.Bytes*rows.Count <= s.dev.traits.Pageable {
+		return s.dev.drv.Upload(s.handle, driver.Pointer(dst), src, rows)
+	}
+	return s.dev.staging.upload(s.dev.drv, s.handle, driver.Pointer(dst), src, rows)
+}
+
+// Download copies to any host memory after the work queued so far, and waits until dst is complete.
+func (s *Stream) Download(dst []byte, src Pointer, r Rows) error {
+	rows, err := r.check(len(dst), unbounded)
+	if rows.Count == 0 {
+		return err
+	}
+	stats.HostCrossings.Add(1)
+	if s.dev.info.Vendor == CPU {
+		return s.dev.drv.Download(s.handle, dst, driver.Pointer(src), rows)
+	}
+	// A GPU driver would spin while it waits to fill pageable memory, so even small downloads are staged.
+	return s.dev.staging.download(s.dev.drv, s.handle, dst, driver.Pointer(src), rows)
+}
+
+// UploadPinned queues one DMA from part of a [HostBuffer], which must not change until the stream has done it.
+func (s *Stream) UploadPinned(dst Pointer, src []byte, r Rows) error {
+	rows, err := r.check(unbounded, len(src))
+	if rows.Count == 0 {
+		return err
+	}
+	stats.HostCrossings.Add(1)
+	return s.dev.drv.Upload(s.handle, driver.Pointer(dst), src, rows)
+}
+
+// DownloadPinned queues one DMA to part of a [HostBuffer], and does not wait for it.
+func (s *Stream) DownloadPinned(dst []byte, src Pointer, r Rows) error {
+	rows, err := r.check(len(dst), unbounded)
+	if rows.Count == 0 {
+		return err
+	}
+	stats.HostCrossings.Add(1)
+	return s.dev.drv.Download(s.handle, dst, driver.Pointer(src), rows)
+}
+
+// Copy queues a copy within the device. The two sides must not overlap.
+func (s *Stream) Copy(dst, src Pointer, r Rows) error {
+	rows, err := r.check(unbounded, unbounded)
+	if rows.Count == 0 {
+		return err
+	}
+	return s.dev.drv.Copy(s.handle, driver.Pointer(dst), driver.Pointer(src), rows)
+}
