@@ -1,0 +1,117 @@
+package shim
+
+/*
+#cgo pkg-config: gstreamer-video-1.0
+#include <gst/video/video.h>
+
+// peak_nits is MaxCLL, or else the mastering display's peak, or else 0.
+static double peak_nits(const GstCaps *caps) {
+	GstVideoContentLightLevel level;
+	GstVideoMasteringDisplayInfo display;
+	if (gst_video_content_light_level_from_caps(&level, caps) && level.max_content_light_level > 0)
+		return level.max_content_light_level;
+	if (gst_video_mastering_display_info_from_caps(&display, caps))
+		return display.max_display_mastering_luminance / 10000.0;
+	return 0;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+
+	"github.com/gstgpu/gstgpu/convert"
+)
+
+// Picture parses fixed raw video caps. What they leave out takes GStreamer's defaults.
+func Picture(caps Caps) (convert.Picture, error) {
+	info, err := videoInfo(caps)
+	if err != nil {
+		return convert.Picture{}, err
+	}
+	p := convert.Picture{
+		Format: convert.Format(C.GoString(info.finfo.name)),
+		Width:  int(info.width),
+		Height: int(info.height),
+		Colour: convert.Colour{
+			Matrix:    convert.Matrix(C.gst_video_color_matrix_to_iso(info.colorimetry.matrix)),
+			Transfer:  transfer(info.colorimetry.transfer),
+			Primaries: primaries(info.colorimetry.primaries),
+			FullRange: info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
+			CositedX:  info.chroma_site&C.GST_VIDEO_CHROMA_SITE_H_COSITED != 0,
+			CositedY:  info.chroma_site&C.GST_VIDEO_CHROMA_SITE_V_COSITED != 0,
+		},
+		Interlaced: info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+			info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_MIXED,
+	}
+	if info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_UNKNOWN {
+		p.Colour.FullRange = info.finfo.flags&C.GST_VIDEO_FORMAT_FLAG_YUV == 0
+	}
+	if p.Colour.Transfer == convert.TransferPQ {
+		p.Colour.PeakNits = float64(C.peak_nits((*C.GstCaps)(caps)))
+	}
+	switch {
+	case p.Format.Planes() == 0:
+		return p, fmt.Errorf("format %s is not supported: put videoconvert before this element", p.Format)
+	case p.Width < 1 || p.Height < 1 || p.Width > convert.MaxSize || p.Height > convert.MaxSize:
+		return p, fmt.Errorf("a picture of %dx%d is outside the limits: each side must be from 1 to %d",
+			p.Width, p.Height, convert.MaxSize)
+	case info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_FIELDS,
+		info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_ALTERNATE:
+		return p, fmt.Errorf("fields stored apart are not supported (%s): deinterlace first", CapsString(caps))
+	}
+	return p, nil
+}
+
+// Layout is where a frame's planes are in a buffer that has no video meta.
+type Layout struct {
+	Offset, Stride [4]int
+	Size           int
+}
+
+// DefaultLayout gives GStreamer's layout for fixed raw video caps.
+func DefaultLayout(caps Caps) (Layout, error) {
+	info, err := videoInfo(caps)
+	if err != nil {
+		return Layout{}, err
+	}
+	l := Layout{Size: int(info.size)}
+	for i := range int(info.finfo.n_planes) {
+		l.Offset[i], l.Stride[i] = int(info.offset[i]), int(info.stride[i])
+	}
+	return l, nil
+}
+
+// CapsString spells caps as gst-launch does.
+func CapsString(caps Caps) string {
+	s := C.gst_caps_to_string((*C.GstCaps)(caps))
+	defer C.g_free(C.gpointer(s))
+	return C.GoString(s)
+}
+
+func videoInfo(caps Caps) (*C.GstVideoInfo, error) {
+	c, info := (*C.GstCaps)(caps), new(C.GstVideoInfo)
+	if c == nil || C.gst_caps_is_fixed(c) == 0 || C.gst_video_info_from_caps(info, c) == 0 {
+		return nil, fmt.Errorf("caps %s do not describe raw video: they need one format, width and height", CapsString(caps))
+	}
+	return info, nil
+}
+
+func transfer(f C.GstVideoTransferFunction) convert.Transfer {
+	switch f {
+	case C.GST_VIDEO_TRANSFER_GAMMA18:
+		return convert.TransferGamma18
+	case C.GST_VIDEO_TRANSFER_GAMMA20:
+		return convert.TransferGamma20
+	case C.GST_VIDEO_TRANSFER_ADOBERGB:
+		return convert.TransferAdobeRGB
+	}
+	return convert.Transfer(C.gst_video_transfer_function_to_iso(f))
+}
+
+func primaries(p C.GstVideoColorPrimaries) convert.Primaries {
+	if p == C.GST_VIDEO_COLOR_PRIMARIES_ADOBERGB {
+		return convert.PrimariesAdobeRGB
+	}
+	return convert.Primaries(C.gst_video_color_primaries_to_iso(p))
+}

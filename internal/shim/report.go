@@ -1,0 +1,133 @@
+package shim
+
+/*
+#include <stdlib.h>
+#include <gst/gst.h>
+
+static GstDebugCategory *category(void) {
+	static GstDebugCategory *shared;
+	if (g_once_init_enter(&shared)) {
+		GstDebugCategory *made = NULL;
+		GST_DEBUG_CATEGORY_INIT(made, "gpu", 0, "GPU elements");
+		g_once_init_leave(&shared, made);
+	}
+	return shared;
+}
+
+static gboolean logs(GstDebugLevel level) {
+	return level <= gst_debug_category_get_threshold(category());
+}
+
+static void log_line(GstDebugLevel level, void *object, const char *file, int line, const char *text) {
+	gst_debug_log_literal(category(), level, file, "", line, object, text);
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"unsafe"
+)
+
+// Debugf logs to the debug category "gpu". The element may be nil. Its arguments allocate, so keep
+// it off the path of a frame.
+func Debugf(el Element, format string, args ...any) { logf(C.GST_LEVEL_DEBUG, el, format, args...) }
+
+// Infof is [Debugf] at the level INFO.
+func Infof(el Element, format string, args ...any) { logf(C.GST_LEVEL_INFO, el, format, args...) }
+
+// Warnf is [Debugf] at the level WARNING. [PostWarning] reaches the application.
+func Warnf(el Element, format string, args ...any) { logf(C.GST_LEVEL_WARNING, el, format, args...) }
+
+func logf(level C.GstDebugLevel, el Element, format string, args ...any) {
+	if C.logs(level) == 0 {
+		return
+	}
+	_, path, line, _ := runtime.Caller(2)
+	file, text := C.CString(path), C.CString(fmt.Sprintf(format, args...))
+	defer C.free(unsafe.Pointer(file))
+	defer C.free(unsafe.Pointer(text))
+	C.log_line(level, unsafe.Pointer(el), file, C.int(line), text)
+}
+
+// Cause picks the GError domain and code of a bus message.
+type Cause int
+
+// The causes. An error with none is a Resource error.
+const (
+	Resource Cause = iota // GST_RESOURCE_ERROR_FAILED: the device or its compiler failed
+	NotFound              // GST_RESOURCE_ERROR_NOT_FOUND: no such device, library or file
+	Settings              // GST_RESOURCE_ERROR_SETTINGS: a property's value
+	Format                // GST_STREAM_ERROR_FORMAT: caps or a buffer that cannot be used
+	Bug                   // GST_CORE_ERROR_FAILED: a panic
+)
+
+type causedError struct {
+	error
+	cause Cause
+}
+
+func (e causedError) Unwrap() error { return e.error }
+
+// Wrap marks err, which may be nil, as having this cause.
+func (c Cause) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return causedError{err, c}
+}
+
+// PostError posts err on the element's bus, as an error. The object lock must not be held.
+func PostError(el Element, err error) { post(el, C.GST_MESSAGE_ERROR, err, "") }
+
+// PostWarning posts err on the element's bus, as a warning. The object lock must not be held.
+func PostWarning(el Element, err error) { post(el, C.GST_MESSAGE_WARNING, err, "") }
+
+// Guard turns a panic into an error on the element's bus, or into a log line when el is nil. Every
+// function that C calls starts with `defer shim.Guard(el)`, and returns its zero result after a
+// panic unless it has named the result and set it to a failure first.
+func Guard(el Element) {
+	r := recover()
+	if r == nil {
+		return
+	}
+	if el == nil {
+		logf(C.GST_LEVEL_ERROR, nil, "Go panic: %v\n%s", r, debug.Stack())
+		return
+	}
+	post(el, C.GST_MESSAGE_ERROR, Bug.Wrap(fmt.Errorf("internal error (Go panic): %v", r)), string(debug.Stack()))
+}
+
+func post(el Element, kind C.GstMessageType, err error, detail string) {
+	var caused causedError
+	errors.As(err, &caused)
+	domain, code := C.gst_resource_error_quark(), C.gint(C.GST_RESOURCE_ERROR_FAILED)
+	switch caused.cause {
+	case NotFound:
+		code = C.GST_RESOURCE_ERROR_NOT_FOUND
+	case Settings:
+		code = C.GST_RESOURCE_ERROR_SETTINGS
+	case Format:
+		domain, code = C.gst_stream_error_quark(), C.GST_STREAM_ERROR_FORMAT
+	case Bug:
+		domain, code = C.gst_core_error_quark(), C.GST_CORE_ERROR_FAILED
+	case Resource:
+	}
+	pc, path, line, _ := runtime.Caller(2)
+	file, function := C.CString(path), C.CString(runtime.FuncForPC(pc).Name())
+	defer C.free(unsafe.Pointer(file))
+	defer C.free(unsafe.Pointer(function))
+	// The message takes the text and the detail.
+	C.gst_element_message_full((*C.GstElement)(el), kind, domain, code, validUTF8(err.Error()), validUTF8(detail),
+		file, function, C.gint(line))
+}
+
+// validUTF8 returns a string for g_free. Compiler logs quote source in any encoding.
+func validUTF8(s string) *C.gchar {
+	raw := C.CString(s)
+	defer C.free(unsafe.Pointer(raw))
+	return C.g_utf8_make_valid(raw, -1)
+}
