@@ -47,7 +47,7 @@ if [[ $GSTGPU_GSTREAMER != system ]]; then
 	export LD_RUN_PATH=$GSTGPU_GST_PREFIX/lib
 	# A folder of links, because the prefix's own bin/ would also shadow the user's python and much else.
 	prepend PATH "$GSTGPU_GST_PREFIX/tools"
-	command -v pkg-config >/dev/null || export PKG_CONFIG=$GSTGPU_GST_PREFIX/bin/pkg-config
+	command -v pkg-config >/dev/null || PATH+=:$GSTGPU_GST_PREFIX/bin
 fi
 
 # use_build puts the built plugin and command in reach.

@@ -46,10 +46,37 @@ need_nvrtc() {
 		cuda-nvcc-tools cuda-nvdisasm cuda-cuobjdump
 }
 
-# need_test_tools brings both GPU compilers, and the Python that the tests compare with.
+# The HIP stand-in is written against the real headers. conda-forge has none, so they are Debian's.
+need_hip_headers() (
+	[[ -d $GSTGPU_ROCM_PREFIX/include/hip || -d /usr/include/hip ]] && return
+	command -v apt-get >/dev/null || die "the tests need HIP's headers in /usr/include/hip: install your distribution's HIP development package"
+	local work
+	work=$(mktemp -d)
+	trap 'rm -rf "$work"' EXIT
+	cd "$work"
+	mkdir -p lists/partial
+	local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o APT::Sandbox::User=root)
+	"${apt[@]}" update
+	"${apt[@]}" download libamdhip64-dev
+	dpkg -x libamdhip64-dev_*.deb .
+	mv usr/include/hip "$GSTGPU_ROCM_PREFIX/include/"
+)
+
+# The GL tests use the machine's EGL driver, or else Mesa's software one.
+need_egl() {
+	compgen -G '/usr/share/glvnd/egl_vendor.d/*.json' >/dev/null && return
+	local mesa=$GSTGPU_DEV_HOME/mesa
+	install_prefix "$mesa" mesa-llvmpipe
+	export __EGL_VENDOR_LIBRARY_FILENAMES=$mesa/egl.json
+	echo "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \"$mesa/lib/libEGL_mesa.so.0\"}}" >"$mesa/egl.json"
+}
+
+# need_test_tools brings both GPU compilers, GL, and the Python that the tests compare with.
 need_test_tools() {
 	need_nvrtc
 	install_prefix "$GSTGPU_ROCM_PREFIX" hip-runtime-amd=6.3.3 rocr-runtime=6.3.3 llvm-tools=19
+	need_hip_headers
+	need_egl
 	install_prefix "$GSTGPU_DEV_HOME/python" python=3.12 numpy pillow 'py-opencv=*=headless*' pygobject
 	mkdir -p "$GSTGPU_DEV_HOME/python/tools"
 	ln -sf ../bin/python3 "$GSTGPU_DEV_HOME/python/tools/"
@@ -59,6 +86,30 @@ need_test_tools() {
 need_linter() {
 	install_prefix "$GSTGPU_DEV_HOME/lint" golangci-lint=2.12.2 --no-deps
 	prepend PATH "$GSTGPU_DEV_HOME/lint/bin"
+}
+
+# libraries FILE... lists the shared libraries that the files need, other than the C library's own.
+libraries() {
+	ldd "$@" | awk '$2 == "=>" && $3 ~ /^\// && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util)\.so/ && !seen[$1]++ { print $3 }'
+}
+
+# gather_baseline DIR copies in the CPU rows' peers: the distribution's videoconvertscale, which unlike conda-forge's
+# is built with ORC, and its swscale. The benchmark reports what is missing.
+gather_baseline() {
+	local plugin swscale
+	rm -rf "$1"
+	mkdir -p "$1/lib" "$1/plugins"
+	cp "$(pkg-config --variable=pluginsdir gstreamer-1.0)/libgstcoreelements.so" "$1/plugins/"
+	for plugin in /usr/lib{,64,/*-linux-gnu}/gstreamer-1.0/libgstvideoconvertscale.so; do
+		[[ -f $plugin ]] || continue
+		cp "$plugin" "$1/plugins/"
+		LD_LIBRARY_PATH='' libraries "$plugin" | grep -E 'libgstvideo|liborc' | xargs cp -t "$1/lib"
+	done
+	for swscale in /usr/lib{,64,/*-linux-gnu}/libswscale.so.?; do
+		[[ -f $swscale ]] || continue
+		cp "$swscale" "$1/lib/libswscale.so"
+		LD_LIBRARY_PATH='' libraries "$swscale" | { grep -vE 'libstdc|libgcc' || true; } | xargs cp -t "$1/lib"
+	done
 }
 
 # use_scratch keeps a run away from the user's registry, kernel cache, plugins and settings.
