@@ -97,14 +97,16 @@ func videoInfo(caps Caps) (*C.GstVideoInfo, error) {
 	return info, nil
 }
 
+// powerCurves are the transfer functions that H.273 has no code for.
+var powerCurves = map[C.GstVideoTransferFunction]convert.Transfer{
+	C.GST_VIDEO_TRANSFER_GAMMA18:  convert.TransferGamma18,
+	C.GST_VIDEO_TRANSFER_GAMMA20:  convert.TransferGamma20,
+	C.GST_VIDEO_TRANSFER_ADOBERGB: convert.TransferAdobeRGB,
+}
+
 func transfer(f C.GstVideoTransferFunction) convert.Transfer {
-	switch f {
-	case C.GST_VIDEO_TRANSFER_GAMMA18:
-		return convert.TransferGamma18
-	case C.GST_VIDEO_TRANSFER_GAMMA20:
-		return convert.TransferGamma20
-	case C.GST_VIDEO_TRANSFER_ADOBERGB:
-		return convert.TransferAdobeRGB
+	if t, ok := powerCurves[f]; ok {
+		return t
 	}
 	return convert.Transfer(C.gst_video_transfer_function_to_iso(f))
 }

@@ -15,4 +15,5 @@ type (
 	Query   unsafe.Pointer // GstQuery
 	Context unsafe.Pointer // GstContext
 	Pool    unsafe.Pointer // GstBufferPool
+	Plugin  unsafe.Pointer // GstPlugin
 )

@@ -1,0 +1,183 @@
+// Package object registers GObject types whose properties are the fields of Go structs.
+//
+// A field's name gives the property's (CropLeft is crop-left), its type the property's type, and
+// its value in the struct of defaults the default. Embedded structs are flattened. The tags are:
+//
+//	doc:"..."          the description
+//	name:"..."         another name
+//	range:"0,1"        the limits of a number; either may be left empty
+//	enum:"a,b,c"       makes an integer an enum, with these nicks for 0, 1, 2...
+//	gtype:"GstGpuX"    names the enum's type, to share it; without enum, one of libgstvideo's
+//	when:"null"        the property is read on leaving NULL; others change and are controlled while playing
+//	caps:"true"        a change may alter the output's caps
+package object
+
+/*
+#cgo pkg-config: gstreamer-video-1.0
+#include <stdlib.h>
+#include "object.h"
+
+static gboolean is_element(void *object) { return GST_IS_ELEMENT(object); }
+*/
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/go-gst/go-glib/pkg/gobject/v2"
+
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// Instance is the Go side of an object.
+type Instance interface {
+	// Properties returns one store for each of the class's tables, in their order.
+	Properties() []Store
+	// Changed is called after a property is set, on the setter's thread, with no lock held.
+	Changed(p *Property)
+}
+
+// Class describes a type.
+type Class struct {
+	Name       string
+	Parent     gobject.Type
+	Interfaces []gobject.Type // interfaces without methods, such as GstVideoDirection
+	Tables     []Table
+	// Type, if set, is called before the class is made, to add interfaces with methods.
+	Type func(gobject.Type)
+	// Init sets the metadata, templates and virtual methods in the C class struct.
+	Init func(class unsafe.Pointer)
+	// New makes the Go side of a new object, which it borrows.
+	New func(object unsafe.Pointer) Instance
+}
+
+// bound ties an object to its Go side.
+type bound struct {
+	gobject.ObjectInstance
+	instance Instance
+	slots    []slot
+}
+
+// slot is where the property with some id is kept.
+type slot struct {
+	table    int
+	property *Property
+}
+
+var (
+	objects     sync.Map // unsafe.Pointer to *bound
+	registering sync.Mutex
+)
+
+// Lookup finds the Go side of an object, without allocating.
+func Lookup[T Instance](object unsafe.Pointer) T { return lookup(object).instance.(T) } //nolint:forcetypeassert // the class that calls chose T
+
+func lookup(object unsafe.Pointer) *bound {
+	b, _ := objects.Load(object)
+	return b.(*bound) //nolint:forcetypeassert // nothing else is stored
+}
+
+// Register returns the type, registering it unless this or another Go runtime has done so already.
+func Register(c Class) (gobject.Type, error) {
+	registering.Lock()
+	defer registering.Unlock()
+	name := C.CString(c.Name)
+	defer C.free(unsafe.Pointer(name))
+	if existing := C.g_type_from_name(name); existing != 0 {
+		return gobject.Type(existing), nil
+	}
+	slots, specs, err := c.properties()
+	if err != nil {
+		return 0, err
+	}
+	t := gobject.UnsafeRegisterSubClass(c.Name,
+		func(class unsafe.Pointer) {
+			C.gstgpu_object_class_init(class)
+			for i, spec := range specs {
+				C.g_object_class_install_property((*C.GObjectClass)(class), C.guint(i+1), spec)
+			}
+			if c.Init != nil {
+				c.Init(class)
+			}
+		},
+		func() *bound { return &bound{slots: slots} },
+		gobject.ObjectOverrides[*bound]{
+			InstanceInit: func(b *bound) {
+				object := gobject.UnsafeObjectToGlibNone(b)
+				b.instance = c.New(object)
+				objects.Store(object, b)
+			},
+			Finalize: func(b *bound) { objects.Delete(gobject.UnsafeObjectToGlibNone(b)) },
+		},
+		nil, c.Parent,
+		func(class unsafe.Pointer) unsafe.Pointer { return class },
+		gobject.UnsafeApplyObjectOverrides[*bound],
+		func(o *gobject.ObjectInstance) gobject.Object { return o })
+	for _, iface := range c.Interfaces {
+		C.g_type_add_interface_static(C.GType(t), C.GType(iface), &C.GInterfaceInfo{})
+	}
+	if c.Type != nil {
+		c.Type(t)
+	}
+	// go-glib's table of methods has no lock, so it is filled now, not by the first streaming thread.
+	C.g_type_class_ref(C.GType(t))
+	return t, nil
+}
+
+func (c Class) properties() ([]slot, []*C.GParamSpec, error) {
+	var slots []slot
+	var specs []*C.GParamSpec
+	seen := map[string]bool{"name": true, "parent": true}
+	for i, table := range c.Tables {
+		for _, p := range table {
+			if seen[p.Name] {
+				return nil, nil, fmt.Errorf("there is already a property %q: rename the field", p.Name)
+			}
+			seen[p.Name] = true
+			spec, err := p.spec(c.Name)
+			if err != nil {
+				return nil, nil, fmt.Errorf("property %s: %w", p.Name, err)
+			}
+			slots, specs = append(slots, slot{i, p}), append(specs, spec)
+		}
+	}
+	return slots, specs, nil
+}
+
+// RegisterElement makes a type available to pipelines.
+func RegisterElement(plugin shim.Plugin, name string, t gobject.Type) error {
+	cname := C.CString(name)
+	defer C.free(unsafe.Pointer(cname))
+	if C.gst_element_register((*C.GstPlugin)(plugin), cname, C.GST_RANK_NONE, C.GType(t)) == 0 {
+		return fmt.Errorf("GStreamer refused the element %s: GST_DEBUG=2 says why", name)
+	}
+	return nil
+}
+
+// Describe sets an element class's metadata.
+func Describe(class unsafe.Pointer, title, category, description, author string) {
+	// The strings live as long as the class.
+	C.gst_element_class_set_static_metadata((*C.GstElementClass)(class),
+		C.CString(title), C.CString(category), C.CString(description), C.CString(author))
+}
+
+// Camel turns "crop-left" into "CropLeft".
+func Camel(name string) string {
+	words := strings.Split(name, "-")
+	for i, w := range words {
+		if w != "" {
+			words[i] = strings.ToUpper(w[:1]) + w[1:]
+		}
+	}
+	return strings.Join(words, "")
+}
+
+func elementOrNil(object unsafe.Pointer) shim.Element {
+	if C.is_element(object) == 0 {
+		return nil
+	}
+	return shim.Element(object)
+}

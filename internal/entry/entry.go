@@ -1,0 +1,102 @@
+// Package entry makes a set of elements into a GStreamer plugin, either in the running program or
+// as the shared library that the program is built as.
+package entry
+
+/*
+#cgo pkg-config: gstreamer-1.0
+#include <stdlib.h>
+#include "entry.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/cgo"
+	"sync"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// Plugin describes a plugin. Register adds its elements.
+type Plugin struct {
+	Name, Description, Version, License, Origin string
+	Register                                    func(shim.Plugin) error
+}
+
+// describe fills in a description whose strings live as long as the process.
+func (p Plugin) describe(desc *C.GstPluginDesc) {
+	text := func(s string) *C.char { return C.CString(cmp.Or(s, "unknown")) }
+	desc.major_version, desc.minor_version = C.GST_VERSION_MAJOR, 26 // the oldest that go-gst runs on
+	desc.name, desc.description, desc.version = text(p.Name), text(p.Description), text(p.Version)
+	desc.license, desc.origin = text(p.License), text(p.Origin)
+	desc.source, desc._package = desc.name, desc.name
+}
+
+var exported *Plugin
+
+// Export makes p the plugin that GStreamer finds in this shared library. Call it from init.
+func Export(p Plugin) { exported = &p }
+
+//export gstgpuDescribe
+func gstgpuDescribe(desc *C.GstPluginDesc) C.gboolean {
+	if exported == nil {
+		return 0
+	}
+	exported.describe(desc)
+	return 1
+}
+
+//export gstgpuLoad
+func gstgpuLoad(plugin *C.GstPlugin) C.gboolean {
+	defer shim.Guard(nil)
+	if err := exported.Register(shim.Plugin(plugin)); err != nil {
+		text := C.CString(err.Error())
+		defer C.free(unsafe.Pointer(text))
+		C.gst_plugin_add_status_error(plugin, text)
+		shim.Warnf(nil, "plugin %s: %v", exported.Name, err)
+		return 0
+	}
+	return 1
+}
+
+//export gstgpuLoadStatic
+func gstgpuLoadStatic(plugin *C.GstPlugin, handle C.uintptr_t) C.gboolean {
+	defer shim.Guard(nil)
+	if load, _ := cgo.Handle(handle).Value().(func(shim.Plugin) bool); load(shim.Plugin(plugin)) {
+		return 1
+	}
+	return 0
+}
+
+var registering sync.Mutex
+
+// Static registers p in this process, starting GStreamer if need be. It replaces a library of the
+// same name on the plugin path, and does nothing if the plugin is loaded already.
+func Static(p Plugin) error {
+	registering.Lock()
+	defer registering.Unlock()
+	var failure *C.GError
+	if C.gst_init_check(nil, nil, &failure) == 0 {
+		defer C.g_error_free(failure)
+		return fmt.Errorf("cannot start GStreamer: %s", C.GoString(failure.message))
+	}
+	name := C.CString(p.Name)
+	defer C.free(unsafe.Pointer(name))
+	if C.gstgpu_make_way(name) == 0 {
+		return nil
+	}
+	var err error
+	handle := cgo.NewHandle(func(plugin shim.Plugin) bool {
+		err = p.Register(plugin)
+		return err == nil
+	})
+	defer handle.Delete()
+	var desc C.GstPluginDesc
+	p.describe(&desc)
+	if C.gstgpu_register_static(&desc, C.uintptr_t(handle)) == 0 && err == nil {
+		return fmt.Errorf("GStreamer refused the plugin %s: check that it knows the licence %q", p.Name, p.License)
+	}
+	return err
+}
