@@ -1,0 +1,95 @@
+package link
+
+/*
+#cgo pkg-config: gstreamer-gl-1.0
+#include <gst/gl/gl.h>
+
+// The display's context for this thread, or a new one that shares with the application's.
+static GstGLContext *ensure_context(GstElement *el, GstGLDisplay *display, GstGLContext *app, GError **error) {
+	GstGLContext *context = NULL;
+	if (gst_gl_query_local_gl_context(el, GST_PAD_SRC, &context) || gst_gl_query_local_gl_context(el, GST_PAD_SINK, &context))
+		return context;
+	if (!gst_gl_display_ensure_context(display, app, &context, error))
+		gst_clear_object(&context);
+	return context;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// GLContext is a borrowed GstGLContext.
+type GLContext unsafe.Pointer
+
+// glObjects holds a reference to each that is not nil.
+type glObjects struct {
+	display      *C.GstGLDisplay
+	app, context *C.GstGLContext
+}
+
+func (g glObjects) each(do func(C.gpointer)) {
+	for _, o := range []unsafe.Pointer{unsafe.Pointer(g.context), unsafe.Pointer(g.app), unsafe.Pointer(g.display)} {
+		if o != nil {
+			do(C.gpointer(o))
+		}
+	}
+}
+
+func (g glObjects) unref() { g.each(func(o C.gpointer) { C.gst_object_unref(o) }) }
+
+// GL gives the element's GL context, valid until Close. The first call finds or makes it by GStreamer's protocol.
+func (s *Set) GL() (GLContext, error) {
+	s.mu.Lock()
+	known := s.gl.context
+	s.mu.Unlock()
+	if known != nil {
+		return GLContext(known), nil
+	}
+	// Neighbours answer our queries with queries of their own, so the lock is not held.
+	found, err := findGL(s.el)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil && s.gl.context == nil {
+		s.gl, found = found, glObjects{}
+	}
+	found.unref()
+	return GLContext(s.gl.context), err
+}
+
+func findGL(el shim.Element) (glObjects, error) {
+	var g glObjects
+	element := (*C.GstElement)(el)
+	take := func(c shim.Context) {
+		C.gst_gl_handle_set_context(element, (*C.GstContext)(c), &g.display, &g.app)
+	}
+	if !Find(el, C.GST_GL_DISPLAY_CONTEXT_TYPE, func(c shim.Context) bool { take(c); return g.display != nil }) {
+		g.display = C.gst_gl_display_new()
+		C.gst_gl_element_propagate_display_context(element, g.display)
+	}
+	Find(el, "gst.gl.app_context", func(c shim.Context) bool { take(c); return g.app != nil })
+	var failure *C.GError
+	if g.context = C.ensure_context(element, g.display, g.app, &failure); g.context != nil {
+		return g, nil
+	}
+	reason := "no reason given"
+	if failure != nil {
+		reason = C.GoString(failure.message)
+		C.g_error_free(failure)
+	}
+	return g, shim.NotFound.Wrap(fmt.Errorf("cannot make a GL context (%s): "+
+		"with no display, set GST_GL_PLATFORM=egl and GST_GL_WINDOW=surfaceless", reason))
+}
+
+func (s *Set) answerGL(query *C.GstQuery) bool {
+	s.mu.Lock()
+	g := s.gl
+	g.each(func(o C.gpointer) { C.gst_object_ref(o) })
+	s.mu.Unlock()
+	defer g.unref()
+	return g.context != nil && C.gst_gl_handle_context_query((*C.GstElement)(s.el), query, g.display, g.context, g.app) != 0
+}
