@@ -1,0 +1,97 @@
+package memory
+
+// #include "block.h"
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+//export gstgpuMap
+func gstgpuMap(memory *C.GstGpuBlock, flags C.GstMapFlags) C.guint64 {
+	defer shim.Guard(nil)
+	address, err := (*block)(memory).mapFor(flags)
+	if err != nil {
+		shim.Warnf(nil, "cannot map memory: %v", err)
+		return 0
+	}
+	return address
+}
+
+//export gstgpuUnmap
+func gstgpuUnmap(memory *C.GstGpuBlock, flags C.GstMapFlags) {
+	defer shim.Guard(nil)
+	if b := (*block)(memory); flags&C.GST_MAP_WRITE != 0 && b.isMirroredFor(flags) {
+		b.backing().writeBack()
+	}
+}
+
+// isMirroredFor reports whether a map with these flags gives a copy on the host.
+func (b *block) isMirroredFor(flags C.GstMapFlags) bool {
+	return b.pinned == 0 && !b.synchronous() && flags&C.GST_MAP_GPU == 0
+}
+
+func (b *block) mapFor(flags C.GstMapFlags) (C.guint64, error) {
+	o, write := b.backing(), flags&C.GST_MAP_WRITE != 0
+	switch {
+	case b.isMirroredFor(flags):
+		return o.mapMirror(write)
+	case write:
+		b.setMirrored(false)
+	case flags&C.GST_MAP_GPU != 0 && flags&C.GST_MAP_GPU_NO_WAIT != 0:
+		_, err := b.pending(o.dev, false)
+		return b.address, err
+	}
+	return b.address, b.await(o.dev, write)
+}
+
+// mapMirror gives a pinned copy of device memory. A writer gets the contents too, as it may change only a part.
+func (o *backing) mapMirror(write bool) (C.guint64, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	b, err := o.block, o.failure
+	if o.failure = nil; err != nil {
+		return 0, err
+	}
+	if o.mirror == nil {
+		if o.mirror, err = o.dev.AllocHost(int(b.memory().maxsize)); err != nil {
+			return 0, err
+		}
+	}
+	bytes := o.mirror.Bytes()
+	if !b.setMirrored(true) {
+		err = b.withStream(o.dev, false, func(s *device.Stream) error {
+			return errors.Join(s.DownloadPinned(bytes, device.Pointer(b.address), device.Rows{Bytes: len(bytes), Count: 1}), s.Sync())
+		})
+	} else if write {
+		err = b.await(o.dev, false) // for the last upload from the mirror
+	}
+	if err != nil {
+		b.setMirrored(false)
+		return 0, err
+	}
+	if write {
+		o.writers++
+	}
+	return C.guint64(uintptr(unsafe.Pointer(unsafe.SliceData(bytes)))), nil
+}
+
+// writeBack queues the upload when the last writer unmaps, so the device's copy is always the true one.
+func (o *backing) writeBack() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writers--; o.writers > 0 {
+		return
+	}
+	b, bytes := o.block, o.mirror.Bytes()
+	o.failure = b.withStream(o.dev, true, func(s *device.Stream) error {
+		return s.UploadPinned(device.Pointer(b.address), bytes, device.Rows{Bytes: len(bytes), Count: 1})
+	})
+	if b.setMirrored(o.failure == nil); o.failure != nil {
+		shim.Warnf(nil, "cannot upload what the host wrote: %v", o.failure)
+	}
+}

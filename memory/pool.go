@@ -1,0 +1,51 @@
+package memory
+
+// #include "block.h"
+import "C"
+
+import (
+	"runtime/cgo"
+
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// newPool gives a reference to one of our pools. It holds the device open, and allocates only on demand.
+func (p *port) newPool(kind C.GstGpuPoolKind) *C.GstBufferPool {
+	var owner cgo.Handle
+	if kind != C.GSTGPU_POOL_SYSTEM {
+		owner = cgo.NewHandle(p.dev.Retain())
+	}
+	return C.gstgpu_pool_new(kind, (*C.GstElement)(p.el), C.guintptr(owner))
+}
+
+func retain(pool *C.GstBufferPool) *C.GstBufferPool {
+	return (*C.GstBufferPool)(C.gst_object_ref(C.gpointer(pool)))
+}
+
+//export gstgpuPoolAllocate
+func gstgpuPoolAllocate(owner C.guintptr, el *C.GstElement, size C.gsize, pinned C.gboolean) *C.GstGpuBlock {
+	defer shim.Guard(shim.Element(el))
+	alloc := allocDevice
+	if pinned != 0 {
+		alloc = allocPinned
+	}
+	b, err := alloc(valueOf[*device.Device](owner), int(size))
+	switch {
+	case err != nil && el != nil:
+		// A pool can only tell its caller that it failed, not why.
+		shim.PostError(shim.Element(el), err)
+	case err != nil:
+		shim.Warnf(nil, "%v", err)
+	}
+	return (*C.GstGpuBlock)(b)
+}
+
+//export gstgpuPoolRelease
+func gstgpuPoolRelease(owner C.guintptr) {
+	defer shim.Guard(nil)
+	defer cgo.Handle(owner).Delete()
+	if err := valueOf[*device.Device](owner).Close(); err != nil {
+		shim.Warnf(nil, "closing a pool's device: %v", err)
+	}
+}
