@@ -7,4 +7,7 @@ require (
 	github.com/go-gst/go-gst v0.0.2
 )
 
-require github.com/go-gst/go-glib v0.0.2 // indirect
+require (
+	github.com/go-gst/go-glib v0.0.2 // indirect
+	golang.org/x/sys v0.36.0 // indirect
+)

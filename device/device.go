@@ -11,7 +11,9 @@ import (
 	"sync"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/device/internal/staging"
 	"github.com/gstgpu/gstgpu/internal/stats"
+	"github.com/gstgpu/gstgpu/rtc"
 )
 
 // Errors to test for with [errors.Is].
@@ -43,9 +45,9 @@ type Device struct {
 	passedOver error
 	streams    []driver.Stream // free
 	events     []driver.Event  // free
-	modules    map[string]*loadedModule
+	modules    map[*rtc.Result]*loadedModule
 
-	staging staging
+	staging *staging.Pool
 }
 
 type deviceKey struct {
@@ -113,7 +115,10 @@ func open(backend *driver.Backend, info Info) (*Device, error) {
 }
 
 func newDevice(drv driver.Device, info Info) *Device {
-	return &Device{drv: drv, info: info, traits: drv.Traits(), modules: map[string]*loadedModule{}}
+	return &Device{
+		drv: drv, info: info, traits: drv.Traits(),
+		modules: map[*rtc.Result]*loadedModule{}, staging: staging.New(drv),
+	}
 }
 
 // Adopt opens a device in a context that someone else made, which only NVIDIA has. For a primary context it is
@@ -219,12 +224,12 @@ func (d *Device) dropLast() (released []func(), err error) {
 	if d.info.Vendor != CPU {
 		stats.Contexts.Add(-1)
 	}
-	err = d.staging.free(d.drv)
+	err = d.staging.Free()
 	for _, e := range d.events {
 		err = errors.Join(err, d.drv.FreeEvent(e))
 	}
 	d.events = nil
-	if d.adopted {
+	if d.adopted || d.info.Vendor == CPU { // The next CPU device reads GST_GPU_CPU_THREADS afresh.
 		for _, s := range d.streams {
 			err = errors.Join(err, d.drv.FreeStream(s))
 		}

@@ -3,6 +3,8 @@ package device
 import (
 	"fmt"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
 	"github.com/gstgpu/gstgpu/internal/stats"
@@ -26,18 +28,11 @@ func (r Rows) check(dstSize, srcSize int) (driver.Rows, error) {
 	if !r.fits(dstSize, r.DstPitch) || !r.fits(srcSize, r.SrcPitch) {
 		return driver.Rows{}, fmt.Errorf("cannot copy %+v: the rows leave the %d bytes given", r, min(dstSize, srcSize))
 	}
-	if r.Count == 1 || r.DstPitch == r.Bytes && r.SrcPitch == r.Bytes {
-		return oneRow(r.Bytes * r.Count), nil
-	}
-	return driver.Rows(r), nil
+	return driver.Rows(r).Merged(), nil
 }
 
 func (r Rows) fits(size, pitch int) bool {
 	return r.Bytes <= size && (r.Count == 1 || r.Count-1 <= (size-r.Bytes)/pitch)
-}
-
-func oneRow(bytes int) driver.Rows {
-	return driver.Rows{Bytes: bytes, Count: 1, DstPitch: bytes, SrcPitch: bytes}
 }
 
 // Upload queues a copy from any host memory. The caller may reuse src on return.
@@ -47,10 +42,26 @@ func (s *Stream) Upload(dst Pointer, src []byte, r Rows) error {
 		return err
 	}
 	stats.HostCrossings.Add(1)
-	if rows.Bytes*rows.Count <= s.dev.traits.Pageable {
+	switch {
+	case s.dev.traits.HostMemory:
 		return s.dev.drv.Upload(s.handle, driver.Pointer(dst), src, rows)
+	case rows.Bytes*rows.Count <= s.dev.traits.Pageable:
+		return s.uploadInline(driver.Pointer(dst), src, rows)
+	default:
+		return s.dev.staging.Upload(s.handle, driver.Pointer(dst), src, rows)
 	}
-	return s.dev.staging.upload(s.dev.drv, s.handle, driver.Pointer(dst), src, rows)
+}
+
+var bounces = sync.Pool{New: func() any { return new([]byte) }}
+
+// uploadInline copies src first, because someone may have pinned it, and the driver would then read it later.
+func (s *Stream) uploadInline(dst driver.Pointer, src []byte, r driver.Rows) error {
+	bounce, _ := bounces.Get().(*[]byte)
+	defer bounces.Put(bounce)
+	*bounce = slices.Grow((*bounce)[:0], r.Bytes*r.Count)[:r.Bytes*r.Count]
+	driver.CopyRows(*bounce, src, driver.Rows{Bytes: r.Bytes, Count: r.Count, DstPitch: r.Bytes, SrcPitch: r.SrcPitch})
+	r.SrcPitch = r.Bytes
+	return s.dev.drv.Upload(s.handle, dst, *bounce, r.Merged())
 }
 
 // Download copies to any host memory after the work queued so far, and waits until dst is complete.
@@ -60,11 +71,11 @@ func (s *Stream) Download(dst []byte, src Pointer, r Rows) error {
 		return err
 	}
 	stats.HostCrossings.Add(1)
-	if s.dev.info.Vendor == CPU {
+	if s.dev.traits.HostMemory {
 		return s.dev.drv.Download(s.handle, dst, driver.Pointer(src), rows)
 	}
 	// A GPU driver would spin while it waits to fill pageable memory, so even small downloads are staged.
-	return s.dev.staging.download(s.dev.drv, s.handle, dst, driver.Pointer(src), rows)
+	return s.dev.staging.Download(s.handle, dst, driver.Pointer(src), rows)
 }
 
 // UploadPinned queues one DMA from part of a [HostBuffer], which must not change until the stream has done it.

@@ -66,9 +66,3 @@ type CompileError struct {
 func (e *CompileError) Error() string {
 	return fmt.Sprintf("%s cannot compile %s for %s:\n%s", e.Compiler, e.Program, e.Target, strings.TrimSpace(e.Log))
 }
-
-// Target is what to compile for: [Host], an NVIDIA architecture such as "sm_90", or an AMD one such as "gfx942".
-type Target string
-
-// Host is the processor that this process runs on.
-const Host Target = "host"

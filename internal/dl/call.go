@@ -17,6 +17,15 @@ type Func struct {
 // Found reports whether the library had the function. Only then may it be called.
 func (f Func) Found() bool { return f.address != 0 }
 
+// FuncAt is the reverse of [Func.Address].
+func FuncAt(address uintptr) Func { return Func{address: address} }
+
+// Address gives the function's entry point.
+func (f Func) Address() uintptr { return f.address }
+
+// File gives the path that the library which holds the function was loaded from.
+func (f Func) File() string { return fileOf(f.address) }
+
 // Call calls the function. A Go pointer converted as uintptr(unsafe.Pointer(p)) in the argument list itself
 // moves to the heap and stays alive for the call. Cut the result to the C type: int32(f.Call()) for an int.
 //
@@ -61,4 +70,17 @@ func GoString(address uintptr) string {
 		n++
 	}
 	return string(Bytes(address, n))
+}
+
+// Escape returns b, and makes the compiler put it on the heap, where its [Address] does not change.
+func Escape(b []byte) []byte {
+	if sink.never {
+		sink.bytes = b
+	}
+	return b
+}
+
+var sink struct {
+	never bool
+	bytes []byte
 }

@@ -3,6 +3,8 @@ package dl
 import (
 	"errors"
 	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 func open(name string) (uintptr, error) {
@@ -15,6 +17,17 @@ func unload(handle uintptr) error { return syscall.FreeLibrary(syscall.Handle(ha
 func lookup(handle uintptr, name string) uintptr {
 	address, _ := syscall.GetProcAddress(syscall.Handle(handle), name)
 	return address
+}
+
+func fileOf(address uintptr) string {
+	const flags = windows.GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | windows.GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT
+	var module windows.Handle
+	if windows.GetModuleHandleEx(flags, (*uint16)(Pointer(address)), &module) != nil {
+		return ""
+	}
+	path := make([]uint16, windows.MAX_LONG_PATH)
+	n, _ := windows.GetModuleFileName(module, &path[0], uint32(len(path)))
+	return windows.UTF16ToString(path[:n])
 }
 
 // absent tells a library that is not there from one that is there and will not load.

@@ -43,7 +43,7 @@ type Backend struct {
 	Name string
 	// List gives at least one device, or an error that names the cause and the cure. It creates no context.
 	List func() ([]Info, error)
-	// Open opens a listed device. It is called once in a process for each, and the device is never closed.
+	// Open opens a listed device. It is called once in a process for each GPU, which is never closed.
 	Open func(id int) (Device, error)
 	// Adopt, which may be nil, works in someone else's context. For a context that Open would give, it returns
 	// a nil Device and that device's ID.
@@ -61,8 +61,10 @@ type Info struct {
 // Traits say how package device should drive a device.
 type Traits struct {
 	Context Context
-	// Pageable is the size up to which Upload and Download take pageable memory. Such an upload has read its
-	// source on return. Anything larger is staged through AllocHost memory.
+	// HostMemory says that Upload and Download take any memory, and are done on return.
+	HostMemory bool
+	// Pageable is the size up to which Upload takes pageable memory, and has read it on return. Larger uploads,
+	// and all downloads, are staged through AllocHost memory.
 	Pageable int
 }
 
@@ -76,6 +78,15 @@ type Launch struct {
 // Rows is a checked copy: Bytes and Count are positive, and no pitch is under Bytes. Contiguous rows come as one.
 type Rows struct{ Bytes, Count, DstPitch, SrcPitch int }
 
+// Merged gives contiguous rows as one.
+func (r Rows) Merged() Rows {
+	if r.Count == 1 || r.DstPitch == r.Bytes && r.SrcPitch == r.Bytes {
+		size := r.Bytes * r.Count
+		return Rows{Bytes: size, Count: 1, DstPitch: size, SrcPitch: size}
+	}
+	return r
+}
+
 // Device is an open device. Work on a stream is asynchronous unless said otherwise.
 type Device interface {
 	Traits() Traits
@@ -88,7 +99,7 @@ type Device interface {
 	AllocHost(size int) ([]byte, error)
 	FreeHost([]byte) error
 
-	// NewStream's result is freed only in an adopted context.
+	// NewStream's result is freed only in an adopted context or on the CPU.
 	NewStream() (Stream, error)
 	FreeStream(Stream) error
 	NewEvent() (Event, error)
@@ -127,4 +138,11 @@ type Graphics interface {
 	// ReadTexture and WriteTexture copy a mapped texture, whose own pitch is ignored.
 	ReadTexture(s Stream, dst Pointer, src Resource, r Rows) error
 	WriteTexture(s Stream, dst Resource, src Pointer, r Rows) error
+}
+
+// CopyRows copies within host memory.
+func CopyRows(dst, src []byte, r Rows) {
+	for y := range r.Count {
+		copy(dst[y*r.DstPitch:][:r.Bytes], src[y*r.SrcPitch:])
+	}
 }

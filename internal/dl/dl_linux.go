@@ -1,10 +1,9 @@
-//go:build unix
-
 package dl
 
 import (
 	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
@@ -21,6 +20,22 @@ func unload(handle uintptr) error { return purego.Dlclose(handle) }
 func lookup(handle uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(handle, name)
 	return address
+}
+
+func fileOf(address uintptr) string {
+	var info struct{ file, base, symbol, address uintptr }
+	dladdr := FuncAt(lookup(purego.RTLD_DEFAULT, "dladdr"))
+	if !dladdr.Found() || int32(dladdr.Call(address, uintptr(unsafe.Pointer(&info)))) == 0 {
+		return ""
+	}
+	return GoString(info.file)
+}
+
+// Loaded reports whether the process has a library of that name or path.
+func Loaded(name string) bool {
+	const noLoad = 4
+	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|noLoad)
+	return err == nil && unload(handle) == nil
 }
 
 // absent tells a library that is not there from one that is there and will not load.

@@ -1,0 +1,105 @@
+package cudalike
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/internal/dl"
+)
+
+// RegisterBuffer implements driver.Graphics.
+func (d *Device) RegisterBuffer(buffer uint32, a driver.Access) (driver.Resource, error) {
+	return d.register(d.API.GraphicsGLRegisterBuffer, uintptr(buffer), uintptr(a))
+}
+
+// RegisterTexture implements driver.Graphics.
+func (d *Device) RegisterTexture(texture, target uint32, a driver.Access) (driver.Resource, error) {
+	return d.register(d.API.GraphicsGLRegisterImage, uintptr(texture), uintptr(target), uintptr(a))
+}
+
+func (d *Device) register(f dl.Func, args ...uintptr) (driver.Resource, error) {
+	if !f.Found() || !d.API.GLGetDevices.Found() {
+		return 0, fmt.Errorf("%w: the driver lacks %s", driver.ErrNoInterop, f.Name)
+	}
+	var r uintptr
+	err := d.drivesGL()
+	if err == nil {
+		r, err = d.create(f, args...)
+	}
+	// Drivers answer a foreign GL with many codes, "unknown" among them.
+	if err != nil && !errors.Is(err, driver.ErrOutOfMemory) && !errors.Is(err, driver.ErrLost) {
+		err = fmt.Errorf("%w: %w", driver.ErrNoInterop, err)
+	}
+	return driver.Resource(r), err
+}
+
+// drivesGL checks that the current GL context renders on this device. HIP also needs the call to set up interop.
+func (d *Device) drivesGL() error {
+	s := getScratch()
+	defer scratches.Put(s)
+	s.out[0] = 0
+	ids := (*[64]int32)(unsafe.Pointer(&s.args))
+	if err := d.callWith(s, d.API.GLGetDevices, address(&s.out[0]), address(ids), uintptr(len(ids)), GLDeviceListAll); err != nil {
+		return err
+	}
+	if !slices.Contains(ids[:min(int(s.out[0]), len(ids))], int32(d.ID)) {
+		return errors.New("GL renders on another device")
+	}
+	return nil
+}
+
+// Unregister implements driver.Graphics.
+func (d *Device) Unregister(r driver.Resource) error {
+	return d.call(d.API.GraphicsUnregisterResource, uintptr(r))
+}
+
+// Map implements driver.Graphics.
+func (d *Device) Map(s driver.Stream, r driver.Resource) error {
+	return d.handOver(d.API.GraphicsMapResources, s, r)
+}
+
+// Unmap implements driver.Graphics.
+func (d *Device) Unmap(s driver.Stream, r driver.Resource) error {
+	return d.handOver(d.API.GraphicsUnmapResources, s, r)
+}
+
+func (d *Device) handOver(f dl.Func, stream driver.Stream, r driver.Resource) error {
+	s := getScratch()
+	defer scratches.Put(s)
+	s.out[0] = uintptr(r)
+	return d.callWith(s, f, 1, address(&s.out[0]), uintptr(stream))
+}
+
+// Mapped implements driver.Graphics.
+func (d *Device) Mapped(r driver.Resource) (driver.Pointer, int, error) {
+	s := getScratch()
+	defer scratches.Put(s)
+	err := d.callWith(s, d.API.GraphicsResourceGetMappedPointer, address(&s.out[0]), address(&s.out[1]), uintptr(r))
+	return driver.Pointer(s.out[0]), int(s.out[1]), err
+}
+
+func (d *Device) texture(r driver.Resource) (Side, error) {
+	array, err := d.create(d.API.GraphicsSubResourceGetMappedArray, uintptr(r), 0, 0)
+	return Side{Kind: MemoryArray, Array: array}, err
+}
+
+// ReadTexture implements driver.Graphics.
+func (d *Device) ReadTexture(s driver.Stream, dst driver.Pointer, src driver.Resource, r driver.Rows) error {
+	texture, err := d.texture(src)
+	if err != nil {
+		return err
+	}
+	return d.copy2D(s, onDevice(dst), texture, r)
+}
+
+// WriteTexture implements driver.Graphics.
+func (d *Device) WriteTexture(s driver.Stream, dst driver.Resource, src driver.Pointer, r driver.Rows) error {
+	texture, err := d.texture(dst)
+	if err != nil {
+		return err
+	}
+	return d.copy2D(s, texture, onDevice(src), r)
+}

@@ -1,0 +1,159 @@
+// Package staging moves pageable memory to and from a GPU through pinned slots. Several threads each copy a piece
+// and queue its DMA, so the host's copies overlap one another and the transfers.
+package staging
+
+import (
+	"cmp"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/gstgpu/gstgpu/device/internal/driver"
+)
+
+// Tuning sizes a pool.
+type Tuning struct {
+	// SlotBytes is the size of a piece: large against the cost of a driver call, small against a frame.
+	SlotBytes int
+	// Slots bounds the pinned memory, however many streams there are.
+	Slots int
+	// Threads bounds the threads of one transfer. Beyond a few, memory bandwidth is the limit.
+	Threads int
+}
+
+// Pool is the staging memory of one device. It grows on demand.
+type Pool struct {
+	drv    driver.Device
+	tuning Tuning
+
+	mu       sync.Mutex
+	returned sync.Cond
+	idle     []*slot // in the order of their DMAs, which may still be running
+	count    int
+}
+
+type slot struct {
+	bytes []byte
+	read  driver.Event // the end of its last DMA
+}
+
+// New gives an empty pool.
+func New(drv driver.Device) *Pool {
+	return NewTuned(drv, Tuning{SlotBytes: 1 << 20, Slots: 64, Threads: min(8, runtime.GOMAXPROCS(0))})
+}
+
+// NewTuned is New with other sizes.
+func NewTuned(drv driver.Device, t Tuning) *Pool {
+	p := &Pool{drv: drv, tuning: t}
+	p.returned.L = &p.mu
+	return p
+}
+
+// acquire gives a slot that no DMA uses. A thread holds one at a time, so waiting for one cannot deadlock.
+func (p *Pool) acquire() (*slot, error) {
+	s, mayGrow := p.oldest()
+	if s != nil {
+		done, err := p.drv.Done(s.read)
+		if done {
+			return s, nil
+		}
+		if err != nil {
+			p.release(s)
+			return nil, err
+		}
+		mayGrow = p.reserve()
+	}
+	if mayGrow {
+		fresh, err := p.grow()
+		if s == nil {
+			return fresh, err
+		}
+		if err == nil {
+			// At the back, so that one stalled stream does not keep a busy slot at the front for all.
+			p.release(s)
+			return fresh, nil
+		}
+		if !errors.Is(err, driver.ErrOutOfMemory) {
+			p.release(s)
+			return nil, err
+		}
+	}
+	if err := p.drv.Sync(s.read); err != nil {
+		p.release(s)
+		return nil, err
+	}
+	return s, nil
+}
+
+// oldest takes the slot likeliest to be free, or else reserves room for a new one.
+func (p *Pool) oldest() (s *slot, reserved bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.idle) == 0 {
+		if p.count < p.tuning.Slots {
+			p.count++
+			return nil, true
+		}
+		p.returned.Wait()
+	}
+	s = p.idle[0]
+	p.idle = slices.Delete(p.idle, 0, 1)
+	return s, false
+}
+
+func (p *Pool) reserve() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.count == p.tuning.Slots {
+		return false
+	}
+	p.count++
+	return true
+}
+
+// grow makes the slot that was reserved, or gives up the reservation.
+func (p *Pool) grow() (*slot, error) {
+	bytes, err := p.drv.AllocHost(p.tuning.SlotBytes)
+	if err == nil {
+		var read driver.Event
+		if read, err = p.drv.NewEvent(); err == nil {
+			return &slot{bytes, read}, nil
+		}
+		err = errors.Join(err, p.drv.FreeHost(bytes))
+	}
+	p.shrink()
+	return nil, err
+}
+
+// discard frees a slot after a failure, which is already being reported.
+func (p *Pool) discard(s *slot) {
+	_, _ = p.drv.FreeHost(s.bytes), p.drv.FreeEvent(s.read)
+	p.shrink()
+}
+
+func (p *Pool) shrink() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.count--
+	p.returned.Signal()
+}
+
+func (p *Pool) release(s *slot) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, s)
+	p.returned.Signal()
+}
+
+// Free empties the pool, which can be used again. No transfer may be under way on the host.
+func (p *Pool) Free() (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.idle {
+		err = cmp.Or(err, p.drv.Sync(s.read), p.drv.FreeHost(s.bytes), p.drv.FreeEvent(s.read))
+	}
+	p.count -= len(p.idle)
+	p.idle = nil
+	return err
+}
