@@ -24,10 +24,10 @@ const (
 // library is the initialised driver.
 type library struct {
 	cudalike.API
-	init, getErrorName                                 dl.Func
-	deviceCount, deviceGet, deviceName, deviceAttr     dl.Func
-	primaryRetain, primaryRelease, primaryState        dl.Func
-	contextPush, contextPop, contextDevice dl.Func
+	init, getErrorName                             dl.Func
+	deviceCount, deviceGet, deviceName, deviceAttr dl.Func
+	primaryRetain, primaryRelease, primaryState    dl.Func
+	contextPush, contextPop, contextDevice         dl.Func
 
 	infos   []driver.Info
 	handles []int32 // the CUdevice of each
@@ -36,47 +36,47 @@ type library struct {
 // symbols uses the versioned names that cuda.h maps the plain ones to. The plain symbols keep older ABIs.
 func (l *library) symbols() dl.Symbols {
 	return dl.Symbols{
-		"cuInit":                              &l.init,
-		"cuGetErrorName":                      &l.getErrorName,
-		"cuDeviceGetCount":                    &l.deviceCount,
-		"cuDeviceGet":                         &l.deviceGet,
-		"cuDeviceGetName":                     &l.deviceName,
-		"cuDeviceGetAttribute":                &l.deviceAttr,
-		"cuDevicePrimaryCtxRetain":            &l.primaryRetain,
-		"cuDevicePrimaryCtxRelease_v2":        &l.primaryRelease,
-		"cuDevicePrimaryCtxGetState":          &l.primaryState,
-		"cuCtxPushCurrent_v2":                 &l.contextPush,
-		"cuCtxPopCurrent_v2":                  &l.contextPop,
-		"cuCtxGetDevice":                      &l.contextDevice,
-		"cuMemGetInfo_v2":                     &l.MemGetInfo,
-		"cuMemAlloc_v2":                       &l.MemAlloc,
-		"cuMemFree_v2":                        &l.MemFree,
-		"cuMemHostAlloc":                      &l.MemHostAlloc,
-		"cuMemFreeHost":                       &l.MemFreeHost,
-		"cuMemcpyHtoDAsync_v2":                &l.MemcpyHtoDAsync,
-		"cuMemcpyDtoHAsync_v2":                &l.MemcpyDtoHAsync,
-		"cuMemcpyDtoDAsync_v2":                &l.MemcpyDtoDAsync,
-		"cuMemcpy2DAsync_v2":                  &l.Memcpy2DAsync,
-		"cuStreamCreate":                      &l.StreamCreate,
-		"cuStreamDestroy_v2":                  &l.StreamDestroy,
-		"cuStreamWaitEvent":                   &l.StreamWaitEvent,
-		"cuEventCreate":                       &l.EventCreate,
-		"cuEventDestroy_v2":                   &l.EventDestroy,
-		"cuEventRecord":                       &l.EventRecord,
-		"cuEventQuery":                        &l.EventQuery,
-		"cuEventSynchronize":                  &l.EventSynchronize,
-		"cuModuleLoadData":                    &l.ModuleLoadData,
-		"cuModuleUnload":                      &l.ModuleUnload,
-		"cuModuleGetFunction":                 &l.ModuleGetFunction,
-		"cuLaunchKernel":                      &l.LaunchKernel,
-		"cuGLGetDevices_v2":                   &l.GLGetDevices,
-		"cuGraphicsGLRegisterBuffer":          &l.GraphicsGLRegisterBuffer,
-		"cuGraphicsGLRegisterImage":           &l.GraphicsGLRegisterImage,
-		"cuGraphicsUnregisterResource":        &l.GraphicsUnregisterResource,
-		"cuGraphicsMapResources":              &l.GraphicsMapResources,
-		"cuGraphicsUnmapResources":            &l.GraphicsUnmapResources,
+		"cuInit":                                &l.init,
+		"cuGetErrorName":                        &l.getErrorName,
+		"cuDeviceGetCount":                      &l.deviceCount,
+		"cuDeviceGet":                           &l.deviceGet,
+		"cuDeviceGetName":                       &l.deviceName,
+		"cuDeviceGetAttribute":                  &l.deviceAttr,
+		"cuDevicePrimaryCtxRetain":              &l.primaryRetain,
+		"cuDevicePrimaryCtxRelease_v2":          &l.primaryRelease,
+		"cuDevicePrimaryCtxGetState":            &l.primaryState,
+		"cuCtxPushCurrent_v2":                   &l.contextPush,
+		"cuCtxPopCurrent_v2":                    &l.contextPop,
+		"cuCtxGetDevice":                        &l.contextDevice,
+		"cuMemGetInfo_v2":                       &l.MemGetInfo,
+		"cuMemAlloc_v2":                         &l.MemAlloc,
+		"cuMemFree_v2":                          &l.MemFree,
+		"cuMemHostAlloc":                        &l.MemHostAlloc,
+		"cuMemFreeHost":                         &l.MemFreeHost,
+		"cuMemcpyHtoDAsync_v2":                  &l.MemcpyHtoDAsync,
+		"cuMemcpyDtoHAsync_v2":                  &l.MemcpyDtoHAsync,
+		"cuMemcpyDtoDAsync_v2":                  &l.MemcpyDtoDAsync,
+		"cuMemcpy2DAsync_v2":                    &l.Memcpy2DAsync,
+		"cuStreamCreate":                        &l.StreamCreate,
+		"cuStreamDestroy_v2":                    &l.StreamDestroy,
+		"cuStreamWaitEvent":                     &l.StreamWaitEvent,
+		"cuEventCreate":                         &l.EventCreate,
+		"cuEventDestroy_v2":                     &l.EventDestroy,
+		"cuEventRecord":                         &l.EventRecord,
+		"cuEventQuery":                          &l.EventQuery,
+		"cuEventSynchronize":                    &l.EventSynchronize,
+		"cuModuleLoadData":                      &l.ModuleLoadData,
+		"cuModuleUnload":                        &l.ModuleUnload,
+		"cuModuleGetFunction":                   &l.ModuleGetFunction,
+		"cuLaunchKernel":                        &l.LaunchKernel,
+		"cuGLGetDevices_v2":                     &l.GLGetDevices,
+		"cuGraphicsGLRegisterBuffer":            &l.GraphicsGLRegisterBuffer,
+		"cuGraphicsGLRegisterImage":             &l.GraphicsGLRegisterImage,
+		"cuGraphicsUnregisterResource":          &l.GraphicsUnregisterResource,
+		"cuGraphicsMapResources":                &l.GraphicsMapResources,
+		"cuGraphicsUnmapResources":              &l.GraphicsUnmapResources,
 		"cuGraphicsResourceGetMappedPointer_v2": &l.GraphicsResourceGetMappedPointer,
-		"cuGraphicsSubResourceGetMappedArray": &l.GraphicsSubResourceGetMappedArray,
+		"cuGraphicsSubResourceGetMappedArray":   &l.GraphicsSubResourceGetMappedArray,
 	}
 }
 
