@@ -157,6 +157,21 @@ func RegisterElement(plugin shim.Plugin, name string, t gobject.Type) error {
 	return nil
 }
 
+// CheckFree fails if a name belongs to an element of another plugin, which registering would replace.
+func CheckFree(plugin shim.Plugin, name string) error {
+	cname := C.CString(name)
+	defer C.free(unsafe.Pointer(cname))
+	feature := C.gst_registry_lookup_feature(C.gst_registry_get(), cname)
+	if feature == nil {
+		return nil
+	}
+	defer C.gst_object_unref(C.gpointer(feature))
+	if owner := C.GoString(C.gst_plugin_feature_get_plugin_name(feature)); owner != C.GoString(C.gst_plugin_get_name((*C.GstPlugin)(plugin))) {
+		return fmt.Errorf("the plugin %s has that name already: choose another", owner)
+	}
+	return nil
+}
+
 // Describe sets an element class's metadata.
 func Describe(class unsafe.Pointer, title, category, description, author string) {
 	// The strings live as long as the class.

@@ -1,0 +1,133 @@
+package convertscale
+
+import (
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/fixate"
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+type abilities struct{ converts, scales bool }
+
+type converter struct {
+	abilities
+	element  *base.Element
+	settings *object.Settings[settings]
+}
+
+func (c *converter) turn(s settings) convert.Turn {
+	switch {
+	case s.VideoDirection == autoDirection:
+		return c.element.TaggedTurn()
+	case s.VideoDirection > autoDirection:
+		return convert.NoTurn
+	}
+	return s.VideoDirection
+}
+
+// crop is what the properties leave of r. It is empty if they leave nothing.
+func (s scaling) crop(r image.Rectangle) image.Rectangle {
+	return image.Rectangle{Min: r.Min.Add(image.Pt(s.CropLeft, s.CropTop)), Max: r.Max.Sub(image.Pt(s.CropRight, s.CropBottom))}
+}
+
+func (c *converter) Other(s shim.Structure, _ bool) {
+	if c.converts {
+		fixate.OpenFormat(s)
+	}
+	if c.scales {
+		fixate.OpenSize(s)
+	}
+}
+
+func (c *converter) Fixate(in shim.Structure, options []shim.Structure) shim.Structure {
+	out := fixate.Format(in, options)
+	if c.scales {
+		s, shape := c.settings.Load(), fixate.ShapeOf(in)
+		kept := s.crop(image.Rect(0, 0, shape.Width, shape.Height))
+		shape.Width, shape.Height = max(kept.Dx(), 1), max(kept.Dy(), 1)
+		fixate.Size(shape.Turned(c.turn(s)), out)
+	}
+	fixate.Colour(in, out, c.converts)
+	return out
+}
+
+func (c *converter) Idle() bool {
+	s := c.settings.Load()
+	return c.turn(s) == convert.NoTurn && s.crop(image.Rectangle{}) == image.Rectangle{}
+}
+
+func (c *converter) Configure(in base.Source, out base.Target) (base.Result, error) {
+	s := c.settings.Load()
+	plan := convert.Plan{
+		In: in.Picture, Out: out.Picture, Crop: s.crop(in.Visible), Turn: c.turn(s),
+		Into: image.Rect(0, 0, out.Width, out.Height), Border: s.BorderColor,
+		Options: convert.Options{
+			Method: s.Method, NoAntialias: !s.Antialias, Dither: s.Dither, ToneMapping: s.ToneMapping,
+			RemapTransfer: s.GammaMode != 0, RemapPrimaries: s.PrimariesMode != 0,
+		},
+	}
+	if plan.Crop.Empty() {
+		return base.Result{}, shim.Settings.Wrap(fmt.Errorf(
+			"crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leave nothing of a %dx%d picture: crop less",
+			s.CropLeft, s.CropRight, s.CropTop, s.CropBottom, in.Visible.Dx(), in.Visible.Dy()))
+	}
+	if c.scales && s.AddBorders {
+		plan.Into = fit(fixate.Shape{Width: plan.Crop.Dx(), Height: plan.Crop.Dy(), PAR: in.PAR}.Turned(plan.Turn), out)
+	}
+	change := shim.Change{
+		Geometry: shim.Geometry{
+			In: image.Pt(in.Width, in.Height), Out: image.Pt(out.Width, out.Height),
+			From: plan.Crop, Into: plan.Into, Turn: plan.Turn,
+		},
+		Recoloured: in.Format != out.Format || !sameCodes(plan),
+	}
+	if !change.Moves() && !change.Recoloured && plan.Into.Size() == change.Out {
+		return base.Result{Same: true, Change: change}, nil
+	}
+	return base.Result{Change: change}, c.element.Prepare(plan)
+}
+
+// sameCodes reports whether a plan's colours, in one format, ask for no change to any sample.
+func sameCodes(p convert.Plan) bool {
+	a, b := p.In.Colour, p.Out.Colour
+	traits, hdr := shim.TraitsOf(p.In.Format), fixate.HDR(a) || fixate.HDR(b)
+	return a.FullRange == b.FullRange &&
+		(a.Matrix == b.Matrix || traits.RGB || traits.Gray) &&
+		(a.CositedX == b.CositedX || traits.PixelsPerChroma.X == 1) &&
+		(a.CositedY == b.CositedY || traits.PixelsPerChroma.Y == 1) &&
+		(a.Transfer == b.Transfer || !hdr && !p.RemapTransfer) &&
+		(a.Primaries == b.Primaries || !hdr && !p.RemapPrimaries)
+}
+
+// fit centres the largest picture of that shape in the output. Its edges lie on the output's chroma
+// grid, so that no chroma sample is part border.
+func fit(from fixate.Shape, out base.Target) image.Rectangle {
+	all := image.Rect(0, 0, out.Width, out.Height)
+	shape := float64(from.Width) * float64(from.PAR.Num) * float64(out.PAR.Den) /
+		(float64(from.Height) * float64(from.PAR.Den) * float64(out.PAR.Num))
+	width, height := float64(out.Height)*shape, float64(out.Width)/shape
+	grid := shim.TraitsOf(out.Format).PixelsPerChroma
+	if out.Interlaced {
+		grid.Y *= 2
+	}
+	switch {
+	case math.Abs(width-float64(out.Width)) < 1 || math.Abs(height-float64(out.Height)) < 1:
+		// The output's size is the right one, rounded.
+	case width < float64(out.Width):
+		all.Min.X, all.Max.X = centre(width, out.Width, grid.X)
+	default:
+		all.Min.Y, all.Max.Y = centre(height, out.Height, grid.Y)
+	}
+	return all
+}
+
+func centre(length float64, room, grid int) (start, end int) {
+	n := min(max(int(math.Round(length/float64(grid))), 1)*grid, room)
+	start = (room - n) / 2 / grid * grid
+	return start, start + n
+}

@@ -1,0 +1,71 @@
+// Package convertscale implements gpuconvertscale, gpuconvert and gpuscale. Programs register them
+// with package plugin.
+package convertscale
+
+import (
+	"errors"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+type settings struct {
+	scaling
+	colouring
+}
+
+type scaling struct {
+	Method         convert.Method `doc:"The scaling filter" enum:"bilinear,nearest,bicubic,lanczos,area" gtype:"GstGpuMethod"`
+	Antialias      bool           `doc:"Widen the filter when shrinking, as Pillow does; false gives OpenCV's fixed taps"`
+	AddBorders     bool           `doc:"Add borders where the picture would otherwise change its shape"`
+	BorderColor    convert.ARGB   `doc:"The colour of the borders, as 0xAARRGGBB"`
+	CropLeft       int            `doc:"Pixels to cut from the left of the input" range:"0,16383" caps:"true"`
+	CropRight      int            `doc:"Pixels to cut from the right of the input" range:"0,16383" caps:"true"`
+	CropTop        int            `doc:"Pixels to cut from the top of the input" range:"0,16383" caps:"true"`
+	CropBottom     int            `doc:"Pixels to cut from the bottom of the input" range:"0,16383" caps:"true"`
+	VideoDirection convert.Turn   `doc:"How to turn or flip the cropped picture; auto follows the image-orientation tag" gtype:"GstVideoOrientationMethod" caps:"true"`
+}
+
+// autoDirection is GST_VIDEO_ORIENTATION_AUTO. Only "custom" follows it, which turns nothing.
+const autoDirection convert.Turn = 8
+
+type colouring struct {
+	ToneMapping   convert.ToneMapping `doc:"How HDR is brought within a dimmer output" enum:"auto,bt2390,hable,clip" gtype:"GstGpuToneMapping"`
+	Dither        bool                `doc:"Dither when the output has fewer bits than the input"`
+	GammaMode     int                 `doc:"Whether to convert between SDR transfer functions" gtype:"GstVideoGammaMode"`
+	PrimariesMode int                 `doc:"Whether to convert between SDR primaries" gtype:"GstVideoPrimariesMode"`
+}
+
+func names[S any]() []string {
+	var all []string
+	var zero S
+	for _, p := range object.TableOf(zero) {
+		all = append(all, p.Name)
+	}
+	return all
+}
+
+// Register adds the three elements to a plugin.
+func Register(plugin shim.Plugin) error {
+	register := func(name, title, category, description string, can abilities, omit []string) error {
+		return base.Register(plugin, base.Spec[settings]{
+			Name: name, Title: title, Category: category + "/Hardware", Description: description, Author: base.Author,
+			Sink: base.Video(), Src: base.Video(), Crops: true, Omit: omit,
+			Defaults: settings{scaling: scaling{Antialias: true, AddBorders: true, BorderColor: 0xff000000}},
+			New: func(e *base.Element, s *object.Settings[settings]) base.Behaviour {
+				e.FollowTags(func() bool { return s.Load().VideoDirection == autoDirection })
+				return &converter{can, e, s}
+			},
+		})
+	}
+	return errors.Join(
+		register("gpuconvertscale", "GPU converter and scaler", "Filter/Converter/Video/Scaler/Colorspace",
+			"Converts, scales, crops, turns and tone maps video in one pass", abilities{converts: true, scales: true}, nil),
+		register("gpuconvert", "GPU converter", "Filter/Converter/Video/Colorspace",
+			"Converts video between formats and colour spaces", abilities{converts: true}, names[scaling]()),
+		register("gpuscale", "GPU scaler", "Filter/Converter/Video/Scaler",
+			"Scales, crops and turns video", abilities{scales: true}, names[colouring]()),
+	)
+}

@@ -1,0 +1,190 @@
+// Trampolines from GstBaseTransform's methods to Go. They borrow their arguments, and do in C what
+// can be decided without Go, so that a frame makes one call into Go, or none in passthrough.
+#include "_cgo_export.h"
+
+// Set when a property or a tag has changed since the streaming thread last looked.
+#define FLAG_STALE GST_ELEMENT_FLAG_LAST
+
+static GstBaseTransformClass *parent;
+
+void gstgpu_base_mark_stale(GstBaseTransform *trans) {
+	GST_OBJECT_LOCK(trans);
+	GST_OBJECT_FLAG_SET(trans, FLAG_STALE);
+	GST_OBJECT_UNLOCK(trans);
+}
+
+static GstStateChangeReturn change_state(GstElement *element, GstStateChange change) {
+	if (change == GST_STATE_CHANGE_NULL_TO_READY && !gstgpuOpen(element))
+		return GST_STATE_CHANGE_FAILURE;
+	GstStateChangeReturn result = GST_ELEMENT_CLASS(parent)->change_state(element, change);
+	if (change == GST_STATE_CHANGE_READY_TO_NULL)
+		gstgpuClose(element);
+	return result;
+}
+
+static void set_context(GstElement *element, GstContext *context) {
+	gstgpuSetContext(element, context);
+	GST_ELEMENT_CLASS(parent)->set_context(element, context);
+}
+
+static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQuery *query) {
+	if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && gstgpuAnswer(trans, query))
+		return TRUE;
+	return parent->query(trans, direction, query);
+}
+
+static GstCaps *transform_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter) {
+	GstCaps *other = gstgpuOtherCaps(trans, direction == GST_PAD_SINK, caps);
+	if (!other)
+		return gst_caps_new_empty();
+	if (filter)
+		gst_caps_take(&other, gst_caps_intersect_full(filter, other, GST_CAPS_INTERSECT_FIRST));
+	return other;
+}
+
+static GstCaps *fixate_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *options) {
+	if (direction != GST_PAD_SINK)
+		return parent->fixate_caps(trans, direction, caps, options);
+	GstCaps *downstream = gst_pad_peer_query_caps(trans->srcpad, NULL);
+	GstCaps *fixed = gstgpuFixate(trans, caps, options, downstream);
+	gst_caps_unref(downstream);
+	gst_caps_unref(options);
+	return fixed ? fixed : gst_caps_new_empty();
+}
+
+// Whether negotiating again would give the output that there is now.
+static gboolean output_stands(GstBaseTransform *trans, GstCaps *in, GstCaps *out) {
+	GstCaps *template = gst_pad_get_pad_template_caps(trans->srcpad);
+	GstCaps *possible = transform_caps(trans, GST_PAD_SINK, in, NULL);
+	gst_caps_take(&possible, gst_caps_intersect_full(possible, template, GST_CAPS_INTERSECT_FIRST));
+	GstCaps *wanted = fixate_caps(trans, GST_PAD_SINK, in, gst_pad_peer_query_caps(trans->srcpad, possible));
+	gboolean same = gst_caps_is_equal(wanted, out);
+	gst_caps_unref(wanted);
+	gst_caps_unref(possible);
+	gst_caps_unref(template);
+	return same;
+}
+
+// Applies changed settings. Negotiating replaces the pool, so it is kept for changes that need it.
+static gboolean refresh(GstBaseTransform *trans) {
+	GstCaps *in = gst_pad_get_current_caps(trans->sinkpad), *out = gst_pad_get_current_caps(trans->srcpad);
+	gboolean ok = TRUE;
+	if (in && out) {
+		if (gstgpuTakeCapsChange(trans) && !output_stands(trans, in, out)) {
+			gst_base_transform_reconfigure_src(trans);
+			// Should the caps come out the same after all, the next frame applies the settings.
+			gstgpu_base_mark_stale(trans);
+		} else {
+			ok = gstgpuRefresh(trans);
+		}
+	}
+	gst_clear_caps(&in);
+	gst_clear_caps(&out);
+	return ok;
+}
+
+static GstFlowReturn submit_input_buffer(GstBaseTransform *trans, gboolean discont, GstBuffer *buffer) {
+	if (gst_object_has_active_control_bindings(GST_OBJECT(trans))) {
+		GstClockTime time = gst_segment_to_stream_time(&trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+		if (GST_CLOCK_TIME_IS_VALID(time))
+			gst_object_sync_values(GST_OBJECT(trans), time);
+	}
+	GST_OBJECT_LOCK(trans);
+	gboolean stale = GST_OBJECT_FLAG_IS_SET(trans, FLAG_STALE);
+	GST_OBJECT_FLAG_UNSET(trans, FLAG_STALE);
+	GST_OBJECT_UNLOCK(trans);
+	if (stale && !refresh(trans)) {
+		gst_buffer_unref(buffer);
+		return GST_FLOW_ERROR;
+	}
+	return parent->submit_input_buffer(trans, discont, buffer);
+}
+
+static GstFlowReturn transform(GstBaseTransform *trans, GstBuffer *in, GstBuffer *out) {
+	GstGpuFrameFacts facts = {.interlaced = GST_BUFFER_FLAG_IS_SET(in, GST_VIDEO_BUFFER_FLAG_INTERLACED)};
+	gpointer state = NULL;
+	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(in, &state));) {
+		if (meta->info->api == GST_VIDEO_META_API_TYPE) {
+			facts.coded_width = ((GstVideoMeta *)meta)->width;
+			facts.coded_height = ((GstVideoMeta *)meta)->height;
+			continue;
+		}
+		facts.more_metas = TRUE;
+		if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
+			GstVideoCropMeta *crop = (GstVideoCropMeta *)meta;
+			facts.cropped = TRUE;
+			facts.x = crop->x, facts.y = crop->y, facts.width = crop->width, facts.height = crop->height;
+		}
+	}
+	return gstgpuTransform(trans, in, out, &facts) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+// Metas are carried after the frame, when it is known where the picture went.
+static gboolean copy_metadata(GstBaseTransform *trans, GstBuffer *in, GstBuffer *out) {
+	return gst_buffer_copy_into(out, in, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+}
+
+static gboolean propose_allocation(GstBaseTransform *trans, GstQuery *decided, GstQuery *query) {
+	if (gst_base_transform_is_passthrough(trans))
+		return gst_pad_peer_query(trans->srcpad, query);
+	return gstgpuPropose(trans, query);
+}
+
+// An element that turns the picture by the tag says so downstream, or a sink would turn it again.
+static GstEvent *read_orientation(GstBaseTransform *trans, GstEvent *event) {
+	GstTagList *tags;
+	GstVideoOrientationMethod method;
+	gst_event_parse_tag(event, &tags);
+	if (!gst_video_orientation_from_tag(tags, &method) ||
+			!gstgpuOrient(trans, gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL, method))
+		return event;
+	tags = gst_tag_list_copy(tags);
+	gst_tag_list_add(tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
+	GstEvent *upright = gst_event_new_tag(tags);
+	gst_event_set_seqnum(upright, gst_event_get_seqnum(event));
+	gst_event_unref(event);
+	return upright;
+}
+
+static gboolean sink_event(GstBaseTransform *trans, GstEvent *event) {
+	if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
+		gstgpuOrient(trans, FALSE, -1);
+	else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG)
+		event = read_orientation(trans, event);
+	return parent->sink_event(trans, event);
+}
+
+static gboolean src_event(GstBaseTransform *trans, GstEvent *event) {
+	double x, y;
+	if (GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION && gst_navigation_event_get_coordinates(event, &x, &y)) {
+		gstgpuNavigate(trans, &x, &y);
+		event = gst_event_make_writable(event);
+		gst_navigation_event_set_coordinates(event, x, y);
+	}
+	return parent->src_event(trans, event);
+}
+
+void gstgpu_base_class_init(void *klass, GstCaps *sink, GstCaps *src) {
+	parent = g_type_class_peek_parent(klass);
+
+	GstElementClass *element = klass;
+	gst_element_class_add_pad_template(element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
+	gst_element_class_add_pad_template(element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
+	element->change_state = change_state;
+	element->set_context = set_context;
+
+	GstBaseTransformClass *trans = klass;
+	trans->start = gstgpuStart;
+	trans->stop = gstgpuStop;
+	trans->query = query;
+	trans->transform_caps = transform_caps;
+	trans->fixate_caps = fixate_caps;
+	trans->set_caps = gstgpuSetCaps;
+	trans->propose_allocation = propose_allocation;
+	trans->decide_allocation = gstgpuDecide;
+	trans->submit_input_buffer = submit_input_buffer;
+	trans->copy_metadata = copy_metadata;
+	trans->transform = transform;
+	trans->sink_event = sink_event;
+	trans->src_event = src_event;
+}

@@ -1,0 +1,145 @@
+package base
+
+// #include "base.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// The functions that base.c calls. After a panic each returns zero, which is failure.
+
+func elementOf[T C.GstElement | C.GstBaseTransform](p *T) *Element {
+	return object.Lookup[*Element](unsafe.Pointer(p))
+}
+
+//export gstgpuOpen
+func gstgpuOpen(p *C.GstElement) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return e.report(e.open())
+}
+
+//export gstgpuClose
+func gstgpuClose(p *C.GstElement) {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	e.close()
+}
+
+//export gstgpuSetContext
+func gstgpuSetContext(p *C.GstElement, context *C.GstContext) {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	e.holder.SetContext(e.Shim(), shim.Context(context))
+}
+
+//export gstgpuAnswer
+func gstgpuAnswer(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return cbool(e.holder.Answer(e.Shim(), shim.Query(query)))
+}
+
+//export gstgpuStart
+func gstgpuStart(p *C.GstBaseTransform) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return e.report(e.start())
+}
+
+//export gstgpuStop
+func gstgpuStop(p *C.GstBaseTransform) (ok C.gboolean) {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	ok = 1 // whatever has failed, the pipeline must reach NULL
+	e.report(e.stop())
+	return ok
+}
+
+//export gstgpuOtherCaps
+func gstgpuOtherCaps(p *C.GstBaseTransform, downstream C.gboolean, caps *C.GstCaps) *C.GstCaps {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return (*C.GstCaps)(e.otherCaps(shim.Caps(caps), downstream != 0))
+}
+
+//export gstgpuFixate
+func gstgpuFixate(p *C.GstBaseTransform, in, options, downstream *C.GstCaps) *C.GstCaps {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return (*C.GstCaps)(e.fixate(shim.Caps(in), shim.Caps(options), shim.Caps(downstream)))
+}
+
+//export gstgpuSetCaps
+func gstgpuSetCaps(p *C.GstBaseTransform, in, out *C.GstCaps) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return e.report(e.setCaps(shim.Caps(in), shim.Caps(out)))
+}
+
+//export gstgpuTakeCapsChange
+func gstgpuTakeCapsChange(p *C.GstBaseTransform) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return cbool(e.capsChange.Swap(false))
+}
+
+//export gstgpuRefresh
+func gstgpuRefresh(p *C.GstBaseTransform) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	if e.inCaps == nil {
+		return 1
+	}
+	return e.report(e.refresh())
+}
+
+//export gstgpuPropose
+func gstgpuPropose(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	if e.inCaps == nil {
+		return 0
+	}
+	// Upstream can do without a proposal.
+	err := e.propose(shim.Query(query))
+	if err != nil {
+		shim.Warnf(e.Shim(), "no pool to offer upstream: %v", err)
+	}
+	return cbool(err == nil)
+}
+
+//export gstgpuDecide
+func gstgpuDecide(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return e.report(e.output.Decide(shim.Query(query)))
+}
+
+//export gstgpuTransform
+func gstgpuTransform(p *C.GstBaseTransform, in, out *C.GstBuffer, facts *C.GstGpuFrameFacts) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return e.report(e.transform(shim.Buffer(in), shim.Buffer(out), facts))
+}
+
+//export gstgpuOrient
+func gstgpuOrient(p *C.GstBaseTransform, global C.gboolean, turn C.int) C.gboolean {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	return cbool(e.orient(global != 0, int32(turn)))
+}
+
+//export gstgpuNavigate
+func gstgpuNavigate(p *C.GstBaseTransform, x, y *C.double) {
+	defer shim.Guard(shim.Element(p))
+	e := elementOf(p)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	inX, inY := e.geometry.Back(float64(*x), float64(*y))
+	*x, *y = C.double(inX), C.double(inY)
+}

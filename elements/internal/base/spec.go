@@ -1,0 +1,168 @@
+// Package base is the GstBaseTransform under every element with one input and one output.
+//
+// It finds the device, chooses the kind of memory on each side, runs the work and carries metas
+// and events. An element is a [Spec] and a [Behaviour], which see neither memory nor contexts.
+package base
+
+/*
+#cgo pkg-config: gstreamer-base-1.0 gstreamer-video-1.0
+#include "base.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"unsafe"
+
+	"github.com/go-gst/go-glib/pkg/gobject/v2"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// Author signs this project's elements.
+const Author = "The gstgpu authors"
+
+// Spec describes an element whose properties are the fields of S, as package object reads them.
+type Spec[S any] struct {
+	Name, Title, Category, Description, Author string
+	// Sink and Src are the pads' caps without features, such as [Video] gives.
+	Sink, Src string
+	Defaults  S
+	// Omit names properties of S that this element lacks. They keep their defaults.
+	Omit []string
+	// Crops says that the behaviour honours [Source.Visible], so upstream may use the crop meta.
+	Crops bool
+	// Prefer orders the kinds of output memory, best first. Nil stays on the device where it can.
+	Prefer func(Offer) []string
+	New    func(*Element, *object.Settings[S]) Behaviour
+}
+
+// Behaviour is what an element does. It may also be a [Framer], a [Watcher] or a [Stopper].
+type Behaviour interface {
+	// Other rewrites s, a structure on one pad, into everything that the other pad could then have.
+	// The base cuts the result down to the template. It is called on any thread.
+	Other(s shim.Structure, downstream bool)
+	// Fixate picks one of the options for this input, narrows it, and returns it. Fields that it
+	// leaves open take their first value.
+	Fixate(in shim.Structure, options []shim.Structure) shim.Structure
+	// Idle reports whether the settings leave a frame as it is when the caps on both sides agree.
+	Idle() bool
+	// Configure calls [Element.Prepare], unless it returns Same. It is called on the streaming thread,
+	// for new caps, after a property has changed, and when a frame's Source differs from the last.
+	Configure(in Source, out Target) (Result, error)
+}
+
+// Framer is a [Behaviour] that has more to do for each frame than to run its work.
+type Framer interface {
+	// Before may look at the input's metas and call [Element.Prepare].
+	Before(in shim.Buffer) error
+	// After may add metas to the output.
+	After(in, out shim.Buffer) error
+}
+
+// Watcher is a [Behaviour] that is told of each property set, on the setter's thread.
+type Watcher interface{ Changed(property string) }
+
+// Stopper is a [Behaviour] that is told when streaming has stopped and its work is gone.
+type Stopper interface{ Stop() }
+
+// Source is the input. Without a crop meta, Visible is all of the picture. For tensors both are zero.
+type Source struct {
+	convert.Picture
+	Visible image.Rectangle
+	PAR     shim.Fraction
+}
+
+// Target is the output. Picture is zero unless it is video. Caps are borrowed for the call.
+type Target struct {
+	convert.Picture
+	PAR  shim.Fraction
+	Caps shim.Caps
+}
+
+// Result says what the configured work does.
+type Result struct {
+	// Same says that there is no work: frames pass through, or are copied to other memory.
+	Same bool
+	// Change guides metas and navigation events.
+	shim.Change
+}
+
+// Video gives template caps for these formats, or for all when there are none.
+func Video(formats ...convert.Format) string {
+	if len(formats) == 0 {
+		formats = convert.Formats()
+	}
+	names := make([]string, len(formats))
+	for i, f := range formats {
+		names[i] = string(f)
+	}
+	return fmt.Sprintf("video/x-raw,format=(string){%s},width=[1,%d],height=[1,%[2]d],framerate=[0/1,2147483647/1]",
+		strings.Join(names, ","), convert.MaxSize)
+}
+
+// Register adds the element to a plugin. One with a property video-direction implements
+// GstVideoDirection.
+func Register[S any](plugin shim.Plugin, spec Spec[S]) error {
+	table := object.TableOf(spec.Defaults, spec.Omit...)
+	class := object.Class{
+		Name:   "GstGpu" + object.Camel(strings.TrimPrefix(spec.Name, "gpu")),
+		Parent: gobject.Type(C.gst_base_transform_get_type()),
+		Tables: []object.Table{object.TableOf(object.AnyDevice), table},
+		New: func(instance unsafe.Pointer) object.Instance {
+			choice, settings := object.NewSettings(object.AnyDevice), object.NewSettings(spec.Defaults)
+			e := &Element{
+				trans: (*C.GstBaseTransform)(instance), choice: choice, stores: []object.Store{choice, settings},
+				crops: spec.Crops, prefer: spec.Prefer,
+			}
+			e.orientation.reset()
+			e.behaviour = spec.New(e, settings)
+			e.framer, _ = e.behaviour.(Framer)
+			return e
+		},
+	}
+	if !strings.HasPrefix(spec.Name, "gpu") {
+		class.Name = "GstGpuElement_" + spec.Name
+	}
+	for _, p := range table {
+		if p.Name == "video-direction" {
+			class.Interfaces = []gobject.Type{gobject.Type(C.gst_video_direction_get_type())}
+		}
+	}
+	var templates [2]shim.Caps
+	for i, text := range [2]string{spec.Sink, spec.Src} {
+		var err error
+		if templates[i], err = Template(text); err != nil {
+			return fmt.Errorf("element %s: %w", spec.Name, err)
+		}
+		defer shim.UnrefCaps(templates[i])
+	}
+	class.Init = func(c unsafe.Pointer) {
+		object.Describe(c, spec.Title, spec.Category, spec.Description, spec.Author)
+		C.gstgpu_base_class_init(c, (*C.GstCaps)(templates[0]), (*C.GstCaps)(templates[1]))
+	}
+	t, err := object.Register(class)
+	if err != nil {
+		return fmt.Errorf("element %s: %w", spec.Name, err)
+	}
+	return object.RegisterElement(plugin, spec.Name, t)
+}
+
+// Template gives caps without features in every kind of memory that can hold them. The caller
+// releases the result.
+func Template(text string) (shim.Caps, error) {
+	plain, err := shim.ParseCaps(text)
+	if err != nil {
+		return nil, err
+	}
+	defer shim.UnrefCaps(plain)
+	caps := InEveryMemory(plain, device.Auto, false, func(shim.Structure) {})
+	// A class keeps its templates for ever, which the leak tracer must be told.
+	(*C.GstMiniObject)(caps).flags |= C.GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED
+	return caps, nil
+}

@@ -1,0 +1,212 @@
+package base
+
+/*
+#include "base.h"
+
+static GstCaps *ref_caps(GstCaps *caps) { return gst_caps_ref(caps); }
+static void propose_crop(GstQuery *query) { gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL); }
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/shim"
+	"github.com/gstgpu/gstgpu/memory"
+)
+
+// streaming is the state that only the streaming thread touches.
+type streaming struct {
+	stream *device.Stream
+	runner *convert.Runner
+	input  *memory.Input
+	output *memory.Output
+
+	inCaps     shim.Caps // owned, as target.Caps are
+	nominal    Source    // as the caps have it
+	mixed      bool      // each buffer says whether it is interlaced
+	sameMemory bool
+	target     Target
+
+	source Source // what result was configured for
+	result Result
+	planes [1]convert.Planes // Run's inputs, kept here so that they do not escape for each frame
+}
+
+// describe parses caps of either kind. The picture is zero unless they are video.
+func describe(caps shim.Caps) (Source, memory.Shape, error) {
+	s := shim.Entries(caps)[0]
+	var source Source
+	if s.Name() == video {
+		picture, err := shim.Picture(caps)
+		if err != nil {
+			return source, memory.Shape{}, shim.Format.Wrap(err)
+		}
+		source = Source{picture, image.Rect(0, 0, picture.Width, picture.Height), shim.Fraction{Num: 1, Den: 1}}
+		if par, ok := s.Fraction("pixel-aspect-ratio"); ok && par.Num > 0 {
+			source.PAR = par
+		}
+	}
+	shape, err := memory.ShapeOfCaps(caps)
+	return source, shape, shim.Format.Wrap(err)
+}
+
+func (e *Element) setCaps(inCaps, outCaps shim.Caps) error {
+	shim.Infof(e.Shim(), "from %s to %s", shim.CapsString(inCaps), shim.CapsString(outCaps))
+	in, inShape, err := describe(inCaps)
+	if err != nil {
+		return err
+	}
+	out, outShape, err := describe(outCaps)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(e.input.Configure(inCaps, inShape), e.output.Configure(outCaps, outShape)); err != nil {
+		return err
+	}
+	shim.UnrefCaps(e.inCaps)
+	shim.UnrefCaps(e.target.Caps)
+	e.inCaps = shim.Caps(C.ref_caps((*C.GstCaps)(inCaps)))
+	e.target = Target{out.Picture, out.PAR, shim.Caps(C.ref_caps((*C.GstCaps)(outCaps)))}
+	entry := shim.Entries(inCaps)[0]
+	e.nominal, e.source = in, in
+	e.mixed = slices.Contains(entry.Strings("interlace-mode"), "mixed")
+	e.sameMemory = entry.Memory == shim.Entries(outCaps)[0].Memory
+	if err := e.refresh(); err != nil {
+		return err
+	}
+	e.failed.Store(false)
+	return nil
+}
+
+// refresh configures the behaviour for the caps, and goes into or out of passthrough.
+func (e *Element) refresh() error {
+	if err := e.configure(e.nominal); err != nil {
+		return err
+	}
+	passes := cbool(e.result.Same && e.sameMemory)
+	if C.gst_base_transform_is_passthrough(e.trans) != passes {
+		C.gst_base_transform_set_passthrough(e.trans, passes)
+		// The pools on both sides were chosen for the other mode.
+		C.gst_base_transform_reconfigure_src(e.trans)
+		C.gst_base_transform_reconfigure_sink(e.trans)
+	}
+	return nil
+}
+
+func (e *Element) configure(in Source) error {
+	target := e.target
+	if e.mixed && target.Format != "" {
+		target.Interlaced = in.Interlaced
+	}
+	result, err := e.behaviour.Configure(in, target)
+	if err != nil {
+		return err
+	}
+	result.Cropped = e.crops
+	if in.Picture != e.source.Picture {
+		e.input.Reshape(memory.ShapeOf(in.Format, in.Width, in.Height))
+	}
+	e.source, e.result = in, result
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.geometry = result.Geometry
+	return nil
+}
+
+func (e *Element) propose(q shim.Query) error {
+	if e.crops {
+		C.propose_crop((*C.GstQuery)(q))
+	}
+	return e.input.Propose(q)
+}
+
+// sourceOf applies what a buffer says about itself to what the caps say.
+func (e *Element) sourceOf(facts *C.GstGpuFrameFacts) (Source, error) {
+	in := e.nominal
+	if e.mixed {
+		in.Interlaced = facts.interlaced != 0
+	}
+	if facts.cropped == 0 || in.Format == "" {
+		return in, nil
+	}
+	x, y := int(facts.x), int(facts.y)
+	visible, coded := image.Rect(x, y, x+int(facts.width), y+int(facts.height)), in.Visible
+	if facts.coded_width > 0 {
+		coded = image.Rect(0, 0, int(facts.coded_width), int(facts.coded_height))
+	}
+	switch {
+	case visible.Empty() || !visible.In(coded) || max(coded.Dx(), coded.Dy()) > convert.MaxSize:
+		return in, shim.Format.Wrap(fmt.Errorf(
+			"the buffer's crop meta %v is not inside its frame of %dx%d: mend the element that set it",
+			visible, coded.Dx(), coded.Dy()))
+	case e.crops:
+		in.Width, in.Height, in.Visible = coded.Dx(), coded.Dy(), visible
+	case !visible.In(in.Visible):
+		return in, shim.Format.Wrap(fmt.Errorf(
+			"the buffer's crop meta %v reaches beyond the %dx%d of its caps: apply it first with gpuconvertscale",
+			visible, in.Width, in.Height))
+	}
+	return in, nil
+}
+
+func (e *Element) transform(in, out shim.Buffer, facts *C.GstGpuFrameFacts) error {
+	source, err := e.sourceOf(facts)
+	if err == nil && source != e.source {
+		err = e.configure(source)
+	}
+	if err == nil && e.framer != nil {
+		err = e.framer.Before(in)
+	}
+	if err != nil {
+		return err
+	}
+	if e.result.Same {
+		err = memory.Transfer(e.input, e.output, in, out)
+	} else {
+		err = e.run(in, out)
+	}
+	if err != nil {
+		return err
+	}
+	if facts.more_metas != 0 {
+		shim.CarryMetas(out, in, e.result.Change)
+	}
+	if e.framer != nil {
+		return e.framer.After(in, out)
+	}
+	return nil
+}
+
+func (e *Element) run(in, out shim.Buffer) (err error) {
+	if e.planes[0], err = e.input.Begin(in); err != nil {
+		return err
+	}
+	defer func() { err = first(err, e.input.End()) }()
+	dst, err := e.output.Begin(out)
+	if err != nil {
+		return err
+	}
+	defer func() { err = first(err, e.output.End()) }()
+	return e.runner.Run(e.stream, dst, e.planes[:]...)
+}
+
+// first keeps the cause of a failure rather than its consequence.
+func first(cause, later error) error {
+	if cause != nil {
+		return cause
+	}
+	return later
+}
+
+func cbool(b bool) C.gboolean {
+	if b {
+		return 1
+	}
+	return 0
+}

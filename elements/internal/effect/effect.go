@@ -1,0 +1,59 @@
+// Package effect is the behaviour that gpukernel and users' own elements share.
+package effect
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/fixate"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// Category is the metadata class of an effect.
+const Category = "Filter/Effect/Video/Hardware"
+
+var (
+	comment = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`)
+	planes  = regexp.MustCompile(`\bvoid\s+planes\s*\(`)
+)
+
+// IsRaw reports whether the source defines planes rather than pixel.
+func IsRaw(source string) bool { return planes.MatchString(comment.ReplaceAllString(source, " ")) }
+
+// Caps is the negotiating half of a [base.Behaviour]. The size stays. A kernel over pixels may change
+// the format, and a raw one may not.
+type Caps struct{ Raw func() bool }
+
+// Other implements [base.Behaviour].
+func (c Caps) Other(s shim.Structure, _ bool) {
+	if !c.Raw() {
+		fixate.OpenFormat(s)
+	}
+}
+
+// Fixate implements [base.Behaviour].
+func (Caps) Fixate(in shim.Structure, options []shim.Structure) shim.Structure {
+	out := fixate.Format(in, options)
+	fixate.Colour(in, out, false)
+	return out
+}
+
+// Idle implements [base.Behaviour].
+func (Caps) Idle() bool { return false }
+
+// Prepare makes the kernel the element's work, between these pictures.
+func Prepare(e *base.Element, kernel convert.Effect, in base.Source, out base.Target) (base.Result, error) {
+	a, b := in.Colour, out.Colour
+	if (fixate.HDR(a) || fixate.HDR(b)) && (a.Transfer != b.Transfer || a.Primaries != b.Primaries) {
+		return base.Result{}, shim.Format.Wrap(errors.New(
+			"a kernel cannot convert to or from HDR: put gpuconvertscale before or after it"))
+	}
+	if kernel.Raw && in.Format != out.Format {
+		return base.Result{}, shim.Format.Wrap(errors.New(
+			"a kernel over planes needs one format on both sides: put gpuconvertscale before or after it"))
+	}
+	kernel.In, kernel.Out = in.Picture, out.Picture
+	return base.Result{Change: shim.Change{Recoloured: true}}, e.Prepare(kernel)
+}

@@ -1,0 +1,52 @@
+// Package transfer implements gpuupload and gpudownload. Programs register them with package plugin.
+package transfer
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+	"github.com/gstgpu/gstgpu/memory"
+)
+
+// Register adds both elements to a plugin.
+func Register(plugin shim.Plugin) error {
+	caps := base.Video() + ";" + memory.TensorCaps
+	register := func(name, title, category, description string, prefer func(base.Offer) []string) error {
+		return base.Register(plugin, base.Spec[struct{}]{
+			Name: name, Title: title, Category: category, Description: description, Author: base.Author,
+			Sink: caps, Src: caps, Prefer: prefer,
+			New: func(*base.Element, *object.Settings[struct{}]) base.Behaviour { return copier{} },
+		})
+	}
+	return errors.Join(
+		register("gpuupload", "GPU uploader", "Filter/Video/Uploader/Hardware", "Moves frames into device memory", toDevice),
+		register("gpudownload", "GPU downloader", "Filter/Video/Downloader/Hardware", "Moves frames out of device memory", fromDevice),
+	)
+}
+
+func toDevice(o base.Offer) []string { return slices.Concat(o.Kinds[:1], base.StayOnDevice(o)) }
+
+// fromDevice prefers what another library's GPU element names. One of our own names everything, and
+// a download in front of it can only mean the host.
+func fromDevice(o base.Offer) []string {
+	if slices.Contains(o.Named, o.Kinds[0]) {
+		o.Named = nil
+	}
+	return slices.Concat(o.Named, []string{shim.SystemMemory, o.Input}, o.Kinds)
+}
+
+// copier changes nothing but the memory, which the base sees to.
+type copier struct{}
+
+func (copier) Other(shim.Structure, bool) {}
+
+func (copier) Fixate(_ shim.Structure, options []shim.Structure) shim.Structure { return options[0] }
+
+func (copier) Idle() bool { return true }
+
+func (copier) Configure(base.Source, base.Target) (base.Result, error) {
+	return base.Result{Same: true}, nil
+}

@@ -1,0 +1,28 @@
+// Package gpu lists the elements of the plugin, for the static and the shared way to load it.
+package gpu
+
+import (
+	"errors"
+
+	"github.com/gstgpu/gstgpu/elements/convertscale"
+	"github.com/gstgpu/gstgpu/elements/kernel"
+	"github.com/gstgpu/gstgpu/elements/transfer"
+	"github.com/gstgpu/gstgpu/internal/entry"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// Plugin is the plugin "gpu". Registering it touches no driver.
+var Plugin = entry.Plugin{
+	Name:        "gpu",
+	Description: "Video conversion, scaling, mixing and custom kernels on NVIDIA, AMD or the CPU",
+	Version:     "0.1.0",
+	License:     "MIT/X11",
+	Origin:      "https://github.com/gstgpu/gstgpu",
+	Register: func(p shim.Plugin) error {
+		return errors.Join(
+			transfer.Register(p),
+			convertscale.Register(p),
+			kernel.Register(p),
+		)
+	},
+}
