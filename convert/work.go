@@ -10,8 +10,8 @@ import "image"
 
 // Work is a [Plan], a [Scene], a [TensorPlan] or an [Effect].
 type Work interface {
-	// lower checks the work and writes it into j, reusing j's storage.
-	lower(j *job) error
+	// lower checks the work and turns it into code and arguments.
+	lower() (*job, error)
 }
 
 // Plan converts one picture into another.

@@ -1,0 +1,123 @@
+package convert
+
+import "math"
+
+// span is a range of pixels on one axis.
+type span struct{ from, to int }
+
+func (s span) size() int { return s.to - s.from }
+
+// wholeFrame is the field of a progressive picture; 0 and 1 are the even and the odd rows.
+const wholeFrame = -1
+
+// inField gives the rows of a field that lie in a range of the frame's rows.
+func (s span) inField(field int) span {
+	if field == wholeFrame {
+		return s
+	}
+	return span{(s.from - field + 1) >> 1, (s.to - field + 1) >> 1}
+}
+
+// grid is where one component's samples stand along an axis.
+type grid struct {
+	sub     int
+	cosited bool
+	field   int
+}
+
+// place gives the position of sample 0 and the distance between samples, in pixels of the frame.
+func (g grid) place() (origin, pitch float64) {
+	origin, pitch = 0.5, float64(g.sub)
+	if g.sub > 1 && !g.cosited {
+		origin = 1
+	}
+	if g.field == wholeFrame {
+		return origin, pitch
+	}
+	return origin + pitch*float64(g.field), 2 * pitch
+}
+
+// touching gives the samples that have a pixel in s.
+func (g grid) touching(s span) span {
+	return span{s.from / g.sub, ceilDiv(s.to, g.sub)}.inField(g.field)
+}
+
+// mapping takes one component along one axis from the input to the output.
+type mapping struct {
+	crop, into span
+	from, to   grid
+	flip       bool
+	sameSiting bool
+}
+
+// radius is half the width of each method's filter before it is widened.
+var radius = map[Method]float64{Nearest: 0.5, Area: 0.5, Bilinear: 1, Bicubic: 2, Lanczos: 3}
+
+// fixedTaps reports whether the filter is one of OpenCV's that differ from Pillow's at the edge.
+func (o Options) fixedTaps() bool {
+	return o.NoAntialias && (o.Method == Bicubic || o.Method == Lanczos)
+}
+
+// movesSamples reports whether subsampled chroma is copied, though it may not land where it stood.
+func (m mapping) movesSamples() bool {
+	return m.crop.size() == m.into.size() && m.from.sub > 1 && m.to.sub > 1 && m.sameSiting && m.into.from%2 == 0
+}
+
+func (m mapping) args(o Options) axisArgs {
+	ratio := float64(m.crop.size()) / float64(m.into.size())
+	fromOrigin, fromPitch := m.from.place()
+	toOrigin, toPitch := m.to.place()
+	samples := m.from.touching(m.crop)
+
+	// centre is where output sample 0 falls, when input sample k covers k to k+1.
+	along, step := toOrigin-float64(m.into.from), toPitch*ratio/fromPitch
+	widening := max(step, 1)
+	if m.flip {
+		along, step = float64(m.into.size())-along, -step
+	}
+	centre := (float64(m.crop.from)+along*ratio-fromOrigin)/fromPitch + 0.5
+	if m.movesSamples() {
+		centre = float64(samples.from-m.into.from/2) + 0.5
+		if m.flip {
+			centre = float64(samples.from+ceilDiv(m.into.to, 2)) - 0.5
+		}
+	}
+
+	a := axisArgs{lo: int32(samples.from), hi: int32(samples.to)}
+	support, stepwise := radius[o.Method], radius[o.Method] < 1
+	switch {
+	case ratio == 1 && widening > 1 && m.to.cosited && m.to.field == wholeFrame:
+		a.tent, a.repeat, support, stepwise = 1, 1, 1, false
+	case ratio == 1:
+		a.tent, widening, support, stepwise = 1, 1, 1, false
+		if math.Mod(step, 1) == 0 && math.Mod(centre-0.5, 1) == 0 {
+			support, stepwise = 0.5, true
+		}
+	case o.Method == Nearest || o.NoAntialias && o.Method != Area:
+		a.repeat, widening = flag(o.fixedTaps()), 1
+		if o.Method == Lanczos {
+			support = 4
+		}
+	}
+	support *= widening
+
+	fixed := func(x float64) int64 { return int64(math.Round(x * (1 << 32))) }
+	a.first, a.step, a.span = fixed(centre-support+0.5), fixed(step), fixed(2*support)
+	a.lead, a.scale = float32((1-support)/widening), float32(1/widening)
+	if stepwise {
+		// A sample exactly on a window's edge must fall the same way however the step was rounded.
+		// This is more than the error of MaxSize steps, and less than any true distance from an edge.
+		a.first += 1 << 14
+	} else {
+		a.span-- // such a sample weighs nothing
+	}
+	return a
+}
+
+// taps is the most samples that a window holds.
+func (a axisArgs) taps() int { return int((a.span + 1<<32 - 1) >> 32) }
+
+// reach is the most input samples that n neighbouring output samples need.
+func (a axisArgs) reach(n int) int {
+	return min(int((max(a.step, -a.step)*int64(n-1)+a.span+1<<32-1)>>32), int(a.hi-a.lo))
+}

@@ -1,0 +1,39 @@
+// Load and store: between samples and the words that hold a run of cells.
+
+FN int sample_bit(const Format *f, int c, int i) {
+  const Component *k = &f->c[c];
+  return i / k->per_cell * f->p[k->plane].cell_bytes * 8 + k->at[i % k->per_cell];
+}
+
+// Sample i of component c, raw.
+FN float unpack(const Format *f, int c, const u32 *words, int i) {
+  int bit = sample_bit(f, c, i);
+  return raw_field(words[bit / 32], bit % 32, f->c[c].bits);
+}
+
+// An 8x8 Bayer pattern between -½ and ½.
+FN float dither_at(int x, int y) {
+  int d = x ^ y;
+  int rank = (d & 1) << 5 | (y & 1) << 4 | (d & 2) << 2 | (y & 2) << 1 | (d & 4) >> 1 | (y & 4) >> 2;
+  return (float)rank * (1.0f / 64) - 63.0f / 128;
+}
+
+// The field for a value v from 0 to 1 at sample x, y of component c.
+FN u32 quantise(const Args *a, int c, float v, int x, int y) {
+  int bits = OUT.c[c].bits;
+  if (TENSOR) {
+    v = v * a->gain[c] + a->bias[c];
+    if (OUT.floating) return bits == 32 ? to_bits(v) : half_bits(v);
+    v = saturate_unit(v);
+  }
+  float top = (float)((1 << (bits & 31)) - 1);
+  if (DITHER && c != ALPHA) v = saturate_unit(v + dither_at(x, y) * (1.0f / top));
+  // Adding 2^23 rounds to nearest and leaves the code in the low bits.
+  return to_bits(v * top + 0x1p23f) - to_bits(0x1p23f);
+}
+
+// Adds sample i of component c to words that began as padding.
+FN void pack(u32 *words, int c, int i, u32 field) {
+  int bit = sample_bit(&OUT, c, i);
+  words[bit / 32] += field << bit % 32;
+}

@@ -1,0 +1,96 @@
+// Filter: which samples make an output sample, and their weights.
+
+// Added to alpha where it weights colour, so that a wholly clear region keeps its colour.
+#define ALPHA_FLOOR 0x1p-20f
+
+// Samples start to end-1. The filter's argument at sample k is t + (k - start)·scale.
+typedef struct {
+  int start, end;
+  float t;
+} Window;
+
+FN Window window_at(const Source *s, const Axis *axis, int i) {
+  i64 position = axis->first + axis->step * i;
+  int start = (int)(position >> 32), end = (int)((position + axis->span) >> 32);
+  Window w = {start, end, 0.0f};
+  if (!s->repeat || !axis->repeat) {
+    w.start = within(start, axis->lo, axis->hi - 1);
+    w.end = within(end, w.start + 1, axis->hi);
+  }
+  float fraction = from_bits((u32)position >> 9 | to_bits(1.0f)) - 1.0f;
+  // A lone sample takes all the weight, however far away it is.
+  if (w.end - w.start > 1) w.t = axis->lead + ((float)(w.start - start) - fraction) * axis->scale;
+  return w;
+}
+
+FN int tap_index(const Source *s, const Axis *axis, int k) { return s->repeat ? within(k, axis->lo, axis->hi - 1) : k; }
+
+FN float tent(float t) { return saturate_unit(1.0f - magnitude(t)); }
+
+FN float keys(float t, float a) {
+  t = smaller(magnitude(t), 2.0f);
+  return t < 1.0f ? ((a + 2.0f) * t - (a + 3.0f)) * t * t + 1.0f : a * (t - 1.0f) * (t - 2.0f) * (t - 2.0f);
+}
+
+// sinc(t)·sinc(t/lobes) is its zeros times a smooth function of t², which is fitted by least squares to 3e-7.
+FN float lanczos(float t, int lobes) {
+  float q = smaller(t * t, (float)(lobes * lobes));
+  float zeros = (1.0f - q) * (4.0f - q) * (9.0f - q);
+  if (lobes == 3) {
+    float tail = 1.35878539e-06f + q * (-7.11383716e-08f + q * (2.53352883e-09f + q * -4.62440436e-11f));
+    return zeros * (9.0f - q) * (0.00308641958f + q * (-0.00109716224f + q * (0.000181882258f + q * (-1.8802351e-05f + q * tail))));
+  }
+  float tail = 1.4975282e-08f + q * (-6.12908739e-10f + q * (1.8483811e-11f + q * (-3.71766445e-13f + q * 3.69593596e-15f)));
+  return zeros * (16.0f - q) * (16.0f - q) * (0.00010850694f + q * (-2.83887154e-05f + q * (3.50220973e-06f + q * (-2.7221707e-07f + q * tail))));
+}
+
+FN float weight_at(const Axis *axis, float t) {
+  if (METHOD == BILINEAR || axis->tent) return tent(t);
+  if (METHOD == BICUBIC) return keys(t, ANTIALIAS ? -0.5f : -0.75f);
+  if (METHOD == LANCZOS) return lanczos(t, ANTIALIAS ? 3 : 4);
+  return 1.0f;  // nearest and area are wholly their windows
+}
+
+// The samples that output samples from..to-1 need, as a window.
+FN Window windows_of(const Source *s, const Axis *axis, int from, int to) {
+  Window a = window_at(s, axis, from), b = window_at(s, axis, to - 1);
+  Window all = {tap_index(s, axis, least(a.start, b.start)), tap_index(s, axis, most(a.end, b.end) - 1) + 1, 0.0f};
+  return all;
+}
+
+// A pass resamples the components that share both grids. Alpha joins each, to weight the others.
+FN int in_pass(const Source *s, int pass, int c) {
+  return s->f.c[c].bits && (c == ALPHA || !s->split || (c == 0) == (pass == 0));
+}
+FN int made_by_pass(const Source *s, int pass, int c) { return in_pass(s, pass, c) && (c != ALPHA || pass == 0); }
+
+// The grid that a component is resampled to.
+FN int target_sub_x(const Source *s, int c) { return s->separate ? OUT.c[c].sub_x : 1; }
+FN int target_sub_y(const Source *s, int c) { return s->separate ? OUT.c[c].sub_y : 1; }
+
+// Averaging down to cosited chroma needs the pixel before.
+FN int margin_x(const Source *s) { return !s->separate && OUT.cosited_x; }
+FN int margin_y(const Source *s) { return !s->separate && OUT.cosited_y; }
+
+// The samples of component c that a layer must supply for an area of the output.
+FN Rect samples_for(const Source *s, const Layer *l, int c, Rect area) {
+  area.x0 -= margin_x(s);
+  area.y0 -= margin_y(s);
+  area = overlap(area, l->into);
+  u32 sub_x = target_sub_x(s, c), sub_y = target_sub_y(s, c);
+  Rect r = {(int)(area.x0 / sub_x), (int)(area.y0 / sub_y), divide_up(area.x1, sub_x), divide_up(area.y1, sub_y)};
+  return r;
+}
+
+FN float alpha_unit(const Source *s) {
+  int bits = s->f.c[ALPHA].bits;
+  return raw_unit(bits) * ((float)(1 << bits) / (float)((1 << bits) - 1));
+}
+
+// The factor that turns colour weighted by alpha back into colour. Ringing can cancel the sum.
+FN float unweight(float alpha_sum) { return reciprocal(magnitude(alpha_sum) > 0x1p-40f ? alpha_sum : 0x1p-40f); }
+
+// One chroma sample from the pixel before it and its own two, the first of which has weight first.
+FN float average_down(float before, float a, float b, int cosited, float first) {
+  return cosited ? 0.25f * (before + b) + 0.5f * a : first * a + (1.0f - first) * b;
+}

@@ -1,0 +1,143 @@
+// The block of BLOCK_W by BLOCK_H output pixels that one GPU thread finishes, in registers.
+
+// Row and column 0 are the margin before the block. Subsampled chroma fills the upper left.
+typedef struct {
+  float v[4][BLOCK_H + 1][BLOCK_W + 1];
+} Block;
+
+#define AT(b, c, x, y) (b)->v[c][(y) + 1][(x) + 1]
+#define OVER(x, y, from_x, from_y, width, height) \
+  UNROLL for (int y = from_y; y < (height); y++) UNROLL for (int x = from_x; x < (width); x++)
+
+// Twelve bytes a pixel is the most: an interleaved float32 tensor.
+#define BLOCK_WORDS (BLOCK_W * 3)
+
+// Replaces pixels outside r by the nearest inside.
+FN void repeat_edges(const Source *s, Block *b, int c, Rect r, int x0, int y0) {
+  int left = -margin_x(s), top = -margin_y(s);
+  if (OUT.sub_x > 1) {
+    OVER(x, y, 1, top, BLOCK_W, BLOCK_H) AT(b, c, x, y) = x0 + x < r.x1 ? AT(b, c, x, y) : AT(b, c, x - 1, y);
+    OVER(i, y, 1, top, BLOCK_W - left, BLOCK_H) {
+      int x = BLOCK_W - 1 - i;
+      AT(b, c, x, y) = x0 + x >= r.x0 ? AT(b, c, x, y) : AT(b, c, x + 1, y);
+    }
+  }
+  if (OUT.sub_y > 1) {
+    OVER(x, y, left, 1, BLOCK_W, BLOCK_H) AT(b, c, x, y) = y0 + y < r.y1 ? AT(b, c, x, y) : AT(b, c, x, y - 1);
+    OVER(x, i, left, 1, BLOCK_W, BLOCK_H - top) {
+      int y = BLOCK_H - 1 - i;
+      AT(b, c, x, y) = y0 + y >= r.y0 ? AT(b, c, x, y) : AT(b, c, x, y + 1);
+    }
+  }
+}
+
+// Averages component c down to the output's chroma grid, in place.
+FN void average_block(const Args *a, Block *b, int c) {
+  if (OUT.sub_y > 1) {
+    OVER(x, y, -OUT.cosited_x, 0, BLOCK_W, BLOCK_H / 2) {
+      AT(b, c, x, y - 1) = average_down(AT(b, c, x, 2 * y - 1), AT(b, c, x, 2 * y), AT(b, c, x, 2 * y + 1), OUT.cosited_y, a->upper_row);
+    }
+  }
+  // Each result has been put one place early, where nothing still needed is overwritten.
+  int early = OUT.sub_y > 1;
+  Block from = *b;
+  OVER(x, y, 0, 0, BLOCK_W / 2, BLOCK_H / OUT.sub_y) {
+    const float *pair = &AT(&from, c, 2 * x, y - early);
+    AT(b, c, x, y) = average_down(pair[-1], pair[0], pair[1], OUT.cosited_x, 0.5f);
+  }
+}
+
+// Takes a block of output colours at full resolution to the output's grids, and clamps it.
+FN void subsample_block(const Args *a, const Source *s, Block *b, int weighted) {
+  if (OUT.sub_x > 1) {
+    Block weights;
+    if (weighted) {
+      OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
+        float w = AT(&weights, 0, x, y) = AT(b, ALPHA, x, y) + ALPHA_FLOOR;
+        AT(b, 1, x, y) *= w;
+        AT(b, 2, x, y) *= w;
+      }
+      average_block(a, &weights, 0);
+    }
+    EACH(c, if (c == 1 || c == 2) {
+      average_block(a, b, c);
+      if (weighted) OVER(x, y, 0, 0, BLOCK_W / 2, BLOCK_H / OUT.sub_y) AT(b, c, x, y) *= reciprocal(AT(&weights, 0, x, y));
+    })
+  }
+  EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(b, c, x, y) = saturate_unit(AT(b, c, x, y)))
+}
+
+// Turns resampled input into the output's components on their grids. Colour times unit is
+// code / 2^bits; alpha runs from 0 to 1 already.
+FN void convert_block(const Args *a, const Source *s, const Layer *l, Block *b, float unit, int x0, int y0) {
+  int weighted = s->f.c[ALPHA].bits != 0;
+  OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) AT(b, ALPHA, x, y) = weighted ? saturate_unit(AT(b, ALPHA, x, y)) : 1.0f;
+  if (s->separate) {
+    EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) {
+      AT(b, c, x, y) = convert_sample(s, l, c, unit, AT(b, c, x, y));
+    })
+    return;
+  }
+  Rect needed = {x0 - margin_x(s), y0 - margin_y(s), x0 + BLOCK_W, y0 + BLOCK_H};
+  if (OUT.sub_x > 1 && !encloses(l->into, needed)) {
+    EACH(c, if (s->f.c[c].bits) repeat_edges(s, b, c, l->into, x0, y0))
+  }
+  OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
+    float v[3] = {AT(b, 0, x, y), AT(b, 1, x, y), AT(b, 2, x, y)};
+    convert_pixel(s, l, unit, v);
+    AT(b, 0, x, y) = v[0], AT(b, 1, x, y) = v[1], AT(b, 2, x, y) = v[2];
+  }
+  subsample_block(a, s, b, weighted);
+}
+
+FN void fill_block(const Args *a, Block *b, int x0, int y0) {
+  // No block straddles two squares of the checker vertically.
+  EACH(c, OVER(x, y, 0, 0, BLOCK_W, BLOCK_H) AT(b, c, x, y) = background_at(a, c, x0 + x, y0))
+}
+
+FN void blend_block(const Args *a, Block *under, const Block *over, Rect into, int op, float opacity, int x0, int y0) {
+  OVER(i, j, 0, 0, BLOCK_W / OUT.sub_x, BLOCK_H / OUT.sub_y) {
+    float share = 0.0f, whole = 0.0f;
+    OVER(x, y, i * OUT.sub_x, j * OUT.sub_y, (i + 1) * OUT.sub_x, (j + 1) * OUT.sub_y) {
+      Mix m = mix_of(op, holds(into, x0 + x, y0 + y), opacity * AT(over, ALPHA, x, y), AT(under, ALPHA, x, y));
+      AT(under, 0, x, y) = mix_colour(AT(under, 0, x, y), AT(over, 0, x, y), m.share, m.whole);
+      AT(under, ALPHA, x, y) = m.alpha;
+      share += m.share;
+      whole += x0 + x < a->width && y0 + y < a->height ? m.whole : 0.0f;
+    }
+    UNROLL for (int c = 1; c < 3; c++) AT(under, c, i, j) = mix_colour(AT(under, c, i, j), AT(over, c, i, j), share, whole);
+  }
+}
+
+FN void store_plane(const Args *a, const Block *b, int p, int x0, int y0, i64 offset, int wide) {
+  const PlaneLayout *layout = &OUT.p[p];
+  int cells = BLOCK_W / layout->cell_pixels, first = (u32)x0 / (u32)layout->cell_pixels, top = (u32)y0 / (u32)layout->sub_y;
+  u32 words[BLOCK_H][BLOCK_WORDS];
+  OVER(i, y, 0, 0, BLOCK_WORDS, BLOCK_H) words[y][i] = layout->filler;
+  EACH(c, if (OUT.c[c].bits && OUT.c[c].plane == p) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / layout->sub_y) {
+    pack(words[y], c, x, quantise(a, c, AT(b, c, x, y), (u32)x0 / OUT.c[c].sub_x + x, top + y));
+  })
+  u8 *row = row_of(&a->out[p], top) + offset;
+  int last = last_cell(layout, a->width), rows = a->out[p].rows - top;
+#define WRITE_ROWS(wide) \
+  UNROLL for (int y = 0; y < BLOCK_H / layout->sub_y; y++) { \
+    if (y < rows) write_cells(words[y], row + (i64)y * a->out[p].pitch, layout->cell_bytes, first, cells, last, wide); \
+  }
+  if (wide) {
+    WRITE_ROWS(1)
+  } else {
+    WRITE_ROWS(0)
+  }
+}
+
+FN void store_block(const Args *a, const Block *b, int x0, int y0, i64 offset) {
+  int wide = a->aligned && x0 + BLOCK_W <= a->width;
+  EACH(p, if (p < OUT.planes) store_plane(a, b, p, x0, y0, offset, wide))
+}
+
+// Kernels that need no shared memory give each thread one block, a warp lying along a row.
+FN int own_block(const Args *a, int *x0, int *y0) {
+  *x0 = (blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) * BLOCK_W;
+  *y0 = (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * BLOCK_H;
+  return *x0 < a->width && *y0 < a->height;
+}

@@ -1,0 +1,67 @@
+// Moving runs of cells between global memory and registers, in the widest accesses that fit.
+
+#if NVIDIA
+#define READ(type) __ldg((const type *)from)
+#else
+#define READ(type) *(const type *)from
+#endif
+
+// Runs start at multiples of their length, so in an aligned plane this access is aligned too.
+FN int access_bytes(int run_bytes) { return least(run_bytes & -run_bytes, 16); }
+
+FN void read_unit(u32 *words, const u8 *run, int at, int bytes) {
+  u32 *w = words + at / 4;
+  const u8 *from = run + at;
+  if (bytes == 16) {
+    uint4 v = READ(uint4);
+    w[0] = v.x, w[1] = v.y, w[2] = v.z, w[3] = v.w;
+  } else if (bytes == 8) {
+    uint2 v = READ(uint2);
+    w[0] = v.x, w[1] = v.y;
+  } else {
+    u32 v = bytes == 4 ? READ(u32) : bytes == 2 ? READ(u16) : READ(u8);
+    *w = at % 4 ? *w | v << at % 4 * 8 : v;
+  }
+}
+
+FN void write_unit(const u32 *words, u8 *run, int at, int bytes) {
+  const u32 *w = words + at / 4;
+  if (bytes == 16) {
+    uint4 v = {w[0], w[1], w[2], w[3]};
+    *(uint4 *)(run + at) = v;
+  } else if (bytes == 8) {
+    uint2 v = {w[0], w[1]};
+    *(uint2 *)(run + at) = v;
+  } else if (bytes == 4) {
+    *(u32 *)(run + at) = *w;
+  } else if (bytes == 2) {
+    *(u16 *)(run + at) = (u16)(*w >> at % 4 * 8);
+  } else {
+    run[at] = (u8)(*w >> at % 4 * 8);
+  }
+}
+
+// Reads cells first to first+cells-1 of a row. wide promises that the row is aligned and holds
+// them all. Otherwise they come byte by byte, and cell last stands in for those after it.
+FN void read_cells(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int wide) {
+  if (wide) {
+    int unit = access_bytes(cells * cell_bytes);
+    UNROLL for (int i = 0; i < cells * cell_bytes / unit; i++) read_unit(words, row + (u32)(first * cell_bytes), i * unit, unit);
+    return;
+  }
+  UNROLL for (int at = 0; at < cells * cell_bytes; at++) {
+    int cell = at / cell_bytes;
+    read_unit(words, row + (u32)(least(first + cell, last) * cell_bytes) - cell * cell_bytes, at, 1);
+  }
+}
+
+// The reverse. Cells after last are dropped.
+FN void write_cells(const u32 *words, u8 *row, int cell_bytes, int first, int cells, int last, int wide) {
+  u8 *run = row + (u32)(first * cell_bytes);
+  int unit = wide ? access_bytes(cells * cell_bytes) : 1;
+  UNROLL for (int i = 0; i < cells * cell_bytes / unit; i++) {
+    if (wide || first + i / cell_bytes <= last) write_unit(words, run, i * unit, unit);
+  }
+}
+
+FN int last_cell(const PlaneLayout *p, int width) { return (u32)(width - 1) / (u32)p->cell_pixels; }

@@ -1,0 +1,182 @@
+// Resampling a tile of the output through shared memory, at any ratio and in any orientation.
+//
+// A pass goes down the tile in bands of STAGE_LINES lines, a line being one row of one component.
+// Threads first filter runs of the input vertically into the stage. Then each takes one column
+// and filters the stage horizontally into the tile, turning it on the way if need be.
+
+#define STAGE_PITCH (STAGE_COLUMNS + STAGE_COLUMNS / 32)
+#define RUN_LIMIT 16
+#define TAPS_AT_ONCE 4  // rows whose loads are in flight together
+
+// One gap in 32 spreads accesses at any power-of-two stride over all the banks.
+FN u32 skew(u32 column) { return column + column / 32; }
+
+FN int pass_components(const Source *s, int pass, int before) {
+  int n = 0;
+  EACH(c, n += c < before && in_pass(s, pass, c))
+  return n;
+}
+
+FN int band_rows(const Source *s, int pass) {
+  int n = pass_components(s, pass, 4);
+  return STAGE_LINES / (n == 3 ? 4 : n);
+}
+
+// The tile holds each component's samples in rows that start four floats in, after the margin.
+FN int tile_pitch(const Args *a, const Source *s, int c) { return divide_up(a->tile_w, 4 * target_sub_x(s, c)) * 4 + 4; }
+
+FN int tile_origin(const Args *a, const Source *s, int c) {
+  int at = STAGE_LINES * STAGE_PITCH;
+  EACH(k, if (k < c && s->f.c[k].bits) at += tile_pitch(a, s, k) * ((u32)a->tile_h / target_sub_y(s, k) + margin_y(s)))
+  return at + margin_y(s) * tile_pitch(a, s, c) + 4;
+}
+
+// One run of one input row. Subsampled chroma takes its alpha from two rows of the alpha plane.
+typedef struct {
+  u32 planes[4][RUN_LIMIT], lower_alpha[RUN_LIMIT];
+} RunWords;
+
+FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int column, int y, int wide) {
+  const Format *f = &s->f;
+  const Component *grid = &f->c[pass];
+  EACH(p, {
+    int needed = 0;
+    EACH(c, needed |= in_pass(s, pass, c) && f->c[c].plane == p)
+    if (needed) {
+      const PlaneLayout *layout = &f->p[p];
+      int cells = s->run[pass] * grid->sub_x / layout->cell_pixels, first = (u32)column / s->run[pass] * cells;
+      int last = last_cell(layout, l->width), rows = grid->sub_y / layout->sub_y;
+      read_cells(to->planes[p], row_of(&l->planes[p], y * rows), layout->cell_bytes, first, cells, last, wide);
+      if (rows > 1) {
+        const u8 *lower = row_of(&l->planes[p], least(y * rows + 1, l->planes[p].rows - 1));
+        read_cells(to->lower_alpha, lower, layout->cell_bytes, first, cells, last, wide);
+      }
+    }
+  })
+}
+
+FN float run_alpha(const Source *s, int pass, const RunWords *run, int i) {
+  const Format *f = &s->f;
+  const u32 *upper = run->planes[f->c[ALPHA].plane];
+  if (f->c[pass].sub_x == 1) return unpack(f, ALPHA, upper, i) * alpha_unit(s) + ALPHA_FLOOR;
+  float sum = -0.0f;
+  UNROLL for (int k = 0; k < 2; k++) sum += (unpack(f, ALPHA, upper, 2 * i + k) + unpack(f, ALPHA, run->lower_alpha, 2 * i + k)) * (alpha_unit(s) / 4);
+  return sum + ALPHA_FLOOR;
+}
+
+// Adds a window of rows to sums, and returns the sum of their weights.
+FN float filter_run(const Source *s, const Layer *l, int pass, Window w, int column, float (*sums)[RUN_LIMIT], int wide) {
+  const Axis *axis = &l->axes[pass][1];
+  const int at_once = wide ? TAPS_AT_ONCE : 1, weighted = in_pass(s, pass, ALPHA);
+  float total = 0.0f;
+  ROLLED for (int k = w.start; k < w.end; k += at_once) {
+    RunWords runs[TAPS_AT_ONCE];
+    UNROLL for (int j = 0; j < at_once; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, least(k + j, w.end - 1)), wide);
+    float t = w.t + (float)(k - w.start) * axis->scale;
+    UNROLL for (int j = 0; j < at_once; j++) {
+      if (j > 0 && k + j >= w.end) break;
+      float weight = weight_at(axis, t + j * axis->scale), scaled = weight * raw_unit(s->f.c[pass].bits);
+      total += weight;
+      UNROLL for (int i = 0; i < s->run[pass]; i++) {
+        float alpha = weighted ? run_alpha(s, pass, &runs[j], i) : 1.0f;
+        sums[ALPHA][i] += weight * alpha;
+        EACH(c, if (c != ALPHA && in_pass(s, pass, c)) sums[c][i] += scaled * alpha * unpack(&s->f, c, runs[j].planes[s->f.c[c].plane], i))
+      }
+    }
+  }
+  return total;
+}
+
+// Fills the stage with columns from..to-1 of the input, filtered down to rows top..top+rows-1.
+FN void stage_band(const Source *s, const Layer *l, int pass, float *stage, int from, int to, int top, int rows) {
+  const int run = s->run[pass];
+  u32 runs = divide_up(to - from, run), per_run = (u32)(0x1p20f * reciprocal((float)runs)) + 2;
+  ROLLED for (u32 item = threadIdx.x; item < runs * rows; item += THREADS) {
+    u32 row = item * per_run >> 20, offset = (item - row * runs) * run;
+    int column = from + offset;
+    Window w = window_at(s, &l->axes[pass][1], top + row);
+    float sums[4][RUN_LIMIT] = {{0.0f}};
+    int wide = l->aligned && (column + run) * s->f.c[pass].sub_x <= l->width;
+    float norm = reciprocal(wide ? filter_run(s, l, pass, w, column, sums, 1) : filter_run(s, l, pass, w, column, sums, 0));
+    EACH(c, if (in_pass(s, pass, c)) {
+      float *line = stage + (pass_components(s, pass, c) * band_rows(s, pass) + row) * STAGE_PITCH;
+      UNROLL for (int i = 0; i < run; i++) line[32 % run ? skew(offset + i) : skew(offset) + i] = sums[c][i] * norm;
+    })
+  }
+}
+
+// Adds the part of a window that the stage holds, input columns from..to-1, to one sum a line.
+FN float filter_stage(const Source *s, const Axis *axis, int lines, const float *stage, Window w, int from, int to, float *sums) {
+  float total = 0.0f;
+  int end = s->repeat ? w.end : least(w.end, to);
+  ROLLED for (int k = s->repeat ? w.start : most(w.start, from); k < end; k++) {
+    int column = tap_index(s, axis, k);
+    if (s->repeat && (column < from || column >= to)) continue;
+    float weight = weight_at(axis, w.t + (float)(k - w.start) * axis->scale);
+    const float *tap = stage + skew(column - from);
+    UNROLL for (int i = 0; i < lines; i++) sums[i] += weight * tap[i * STAGE_PITCH];
+    total += weight;
+  }
+  return total;
+}
+
+FN void resample_pass(const Args *a, const Source *s, const Layer *l, int pass, Rect tile, float *shared) {
+  const Axis *axis = &l->axes[pass][0];
+  const int run = s->run[pass], band = band_rows(s, pass), lines = band * pass_components(s, pass, 4);
+  const int stage_columns = STAGE_COLUMNS / run * run, pitch = tile_pitch(a, s, pass);
+  // From here on, left and top are as the input lies.
+  Rect r = samples_for(s, l, pass, tile);
+  int left = l->swap ? r.y0 : r.x0, right = l->swap ? r.y1 : r.x1, top = l->swap ? r.x0 : r.y0, bottom = l->swap ? r.x1 : r.y1;
+  int across = l->swap ? pitch : 1, down = l->swap ? 1 : pitch, mine = left + (int)threadIdx.x < right;
+  int at = (r.y0 - (int)((u32)tile.y0 / target_sub_y(s, pass))) * pitch + r.x0 - (int)((u32)tile.x0 / target_sub_x(s, pass)) + threadIdx.x * across;
+  Window all = windows_of(s, axis, left, right), w = window_at(s, axis, left + threadIdx.x);
+  ROLLED for (; top < bottom; top += band, at += band * down) {
+    float sums[STAGE_LINES] = {0.0f}, total = 0.0f;
+    int rows = least(band, bottom - top);
+    // More than one round is needed only when shrinking by tens.
+    ROLLED for (int from = (u32)all.start / run * run; from < all.end; from += stage_columns) {
+      int to = least(from + stage_columns, all.end);
+      __syncthreads();
+      stage_band(s, l, pass, shared, from, to, top, rows);
+      __syncthreads();
+      if (mine) total += filter_stage(s, axis, lines, shared, w, from, to, sums);
+    }
+    if (!mine) continue;
+    float norm = reciprocal(total);
+    UNROLL for (int y = 0; y < band; y++) {
+      float alpha = sums[lines - band + y], factor = in_pass(s, pass, ALPHA) ? unweight(alpha) : norm;
+      EACH(c, if (made_by_pass(s, pass, c) && y < rows) {
+        float v = c == ALPHA ? alpha * norm - ALPHA_FLOOR : sums[pass_components(s, pass, c) * band + y] * factor;
+        shared[tile_origin(a, s, c) + at + y * down] = v;
+      })
+    }
+  }
+}
+
+// Every thread calls this with a tile that the layer touches.
+FN void resample_tile(const Args *a, const Source *s, const Layer *l, Rect tile, float *shared) {
+  resample_pass(a, s, l, 0, tile, shared);
+  if (s->split) resample_pass(a, s, l, 1, tile, shared);
+  __syncthreads();
+}
+
+// Takes the block at x0, y0 of the output from the tile, and converts it.
+FN void block_from_tile(const Args *a, const Source *s, const Layer *l, Rect tile, const float *shared, Block *b, int x0, int y0) {
+  EACH(c, if (s->f.c[c].bits) {
+    const int sub_x = target_sub_x(s, c), sub_y = target_sub_y(s, c), across = BLOCK_W / sub_x, pitch = tile_pitch(a, s, c);
+    const float *corner = shared + tile_origin(a, s, c) + (u32)(y0 - tile.y0) / sub_y * pitch + (u32)(x0 - tile.x0) / sub_x;
+    UNROLL for (int y = -margin_y(s); y < BLOCK_H / sub_y; y++) {
+      const float *row = corner + y * pitch;
+      if (margin_x(s)) AT(b, c, -1, y) = row[-1];
+      UNROLL for (int x = 0; x < across; x++) {
+        if (across % 4) {
+          AT(b, c, x, y) = row[x];
+        } else if (x % 4 == 0) {
+          float4 v = *(const float4 *)(row + x);
+          AT(b, c, x, y) = v.x, AT(b, c, x + 1, y) = v.y, AT(b, c, x + 2, y) = v.z, AT(b, c, x + 3, y) = v.w;
+        }
+      }
+    }
+  })
+  convert_block(a, s, l, b, 1.0f, x0, y0);
+}

@@ -1,0 +1,167 @@
+package convert
+
+import (
+	"fmt"
+	"math"
+)
+
+type vector [3]float64
+
+// affine maps v to the first three columns times v, plus the fourth.
+type affine [3][4]float64
+
+func diagonal(gain, offset vector) affine {
+	var m affine
+	for i := range m {
+		m[i][i], m[i][3] = gain[i], offset[i]
+	}
+	return m
+}
+
+var identity = diagonal(vector{1, 1, 1}, vector{})
+
+func (m affine) apply(v vector) vector {
+	var out vector
+	for i, row := range m {
+		out[i] = row[0]*v[0] + row[1]*v[1] + row[2]*v[2] + row[3]
+	}
+	return out
+}
+
+// then gives the map that applies m and then next.
+func (m affine) then(next affine) affine {
+	var out affine
+	for i, row := range next {
+		for j := range 4 {
+			out[i][j] = row[0]*m[0][j] + row[1]*m[1][j] + row[2]*m[2][j]
+		}
+		out[i][3] += row[3]
+	}
+	return out
+}
+
+func (m affine) inverse() affine {
+	cofactor := func(i, j int) float64 {
+		return m[(i+1)%3][(j+1)%3]*m[(i+2)%3][(j+2)%3] - m[(i+1)%3][(j+2)%3]*m[(i+2)%3][(j+1)%3]
+	}
+	determinant := m[0][0]*cofactor(0, 0) + m[0][1]*cofactor(0, 1) + m[0][2]*cofactor(0, 2)
+	var out affine
+	for i := range 3 {
+		for j := range 3 {
+			out[i][j] = cofactor(j, i) / determinant
+			out[i][3] -= out[i][j] * m[j][3]
+		}
+	}
+	return out
+}
+
+func (m affine) args() [3][4]float32 {
+	var out [3][4]float32
+	for i, row := range m {
+		for j, v := range row {
+			out[i][j] = float32(v)
+		}
+	}
+	return out
+}
+
+// lumaWeights are the shares of red and blue in Y.
+type lumaWeights struct{ red, blue float64 }
+
+var matrices = map[Matrix]lumaWeights{
+	0:            {0.2126, 0.0722},
+	MatrixBT709:  {0.2126, 0.0722},
+	2:            {0.2126, 0.0722},
+	4:            {0.30, 0.11},
+	5:            {0.299, 0.114},
+	MatrixBT601:  {0.299, 0.114},
+	7:            {0.212, 0.087},
+	MatrixBT2020: {0.2627, 0.0593},
+}
+
+// side is a checked picture with its layout.
+type side struct {
+	Picture
+	*layout
+}
+
+func newSide(what string, p Picture) (side, error) {
+	l, err := p.Format.layout()
+	if err != nil {
+		return side{}, fmt.Errorf("%s: %w", what, err)
+	}
+	if _, known := matrices[p.Colour.Matrix]; !known && l.model != modelRGB {
+		return side{}, fmt.Errorf("%s: colour matrix %d of H.273 is not supported: use BT.601, BT.709, BT.2020, FCC or SMPTE 240M", what, p.Colour.Matrix)
+	}
+	return side{p, l}, checkSize(what, p.Width, p.Height)
+}
+
+func checkSize(what string, width, height int) error {
+	if width < 1 || height < 1 || width > MaxSize || height > MaxSize {
+		return fmt.Errorf("%s: size %dx%d is out of range: width and height must be from 1 to %d", what, width, height, MaxSize)
+	}
+	return nil
+}
+
+// toCodes maps the side's components, Y or R, G, B from 0 to 1 and U, V from -½ to ½, to codes.
+func (s side) toCodes() affine {
+	codes := math.Ldexp(1, s.depth())
+	luma, chroma, black := codes-1, codes-1, 0.0
+	if !s.Colour.FullRange {
+		luma, chroma, black = 219*codes/256, 224*codes/256, 16*codes/256
+	}
+	if s.model == modelRGB {
+		return diagonal(vector{luma, luma, luma}, vector{black, black, black})
+	}
+	return diagonal(vector{luma, chroma, chroma}, vector{black, codes / 2, codes / 2})
+}
+
+func uniform(gain float64) affine { return diagonal(vector{gain, gain, gain}, vector{}) }
+
+// read maps what a kernel loads, code / 2^bits, to components.
+func (s side) read() affine {
+	m := uniform(math.Ldexp(1, s.depth())).then(s.toCodes().inverse())
+	if s.model == modelGray {
+		m[1], m[2] = [4]float64{}, [4]float64{}
+	}
+	return m
+}
+
+// write maps components to what a kernel stores, code / largest code.
+func (s side) write() affine { return s.toCodes().then(uniform(1 / (math.Ldexp(1, s.depth()) - 1))) }
+
+// fromRGB maps R'G'B' to the side's components.
+func (s side) fromRGB() affine {
+	if s.model == modelRGB {
+		return identity
+	}
+	k := matrices[s.Colour.Matrix]
+	green, u, v := 1-k.red-k.blue, 2*(1-k.blue), 2*(1-k.red)
+	return affine{{k.red, green, k.blue}, {-k.red / u, -green / u, 0.5}, {0.5, -green / v, -k.blue / v}}
+}
+
+func (s side) readRGB() affine  { return s.read().then(s.fromRGB().inverse()) }
+func (s side) writeRGB() affine { return s.fromRGB().then(s.write()) }
+
+// sameComponents reports whether each component of a means what its namesake in b does.
+func sameComponents(a, b side) bool {
+	if a.model == modelRGB || b.model == modelRGB {
+		return a.model == b.model
+	}
+	return a.model == modelGray || b.model == modelGray || matrices[a.Colour.Matrix] == matrices[b.Colour.Matrix]
+}
+
+// matrixTerms has bit 3·row + column set for each term that a matrix between two models can have.
+func matrixTerms(from, to model) int {
+	switch {
+	case from == modelGray:
+		return 0o111
+	case from == modelRGB && to == modelRGB:
+		return 0o421
+	case from == modelRGB:
+		return 0o777
+	case to == modelRGB:
+		return 0o375
+	}
+	return 0o667
+}

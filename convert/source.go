@@ -1,0 +1,191 @@
+package convert
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+//go:embed kernel/*.h
+var kernelFiles embed.FS
+
+// The kernels' entry points. The host has only tilesKernel.
+const (
+	directKernel = "gstgpu_direct"
+	tilesKernel  = "gstgpu_tiles"
+)
+
+// Program gives the source that a [Runner] compiles for the work. It is the same for every device.
+func Program(w Work) (rtc.Program, error) {
+	j, err := lower(w)
+	if err != nil {
+		return rtc.Program{}, err
+	}
+	return j.code.program(), nil
+}
+
+// text is source under construction.
+type text struct{ strings.Builder }
+
+func (t *text) line(parts ...string) {
+	for _, part := range parts {
+		t.WriteString(part)
+	}
+	t.WriteByte('\n')
+}
+
+func (t *text) include(names ...string) {
+	for _, name := range names {
+		body, _ := kernelFiles.ReadFile("kernel/" + name + ".h") // a wrong name fails to compile in every test
+		t.line(`#line 1 "`, name, `.h"`)
+		t.Write(body)
+	}
+}
+
+type constant struct {
+	name  string
+	value int
+}
+
+func (t *text) define(constants ...constant) {
+	for _, c := range constants {
+		fmt.Fprintf(t, "#define %s %d\n", c.name, c.value)
+	}
+}
+
+func when(name string, b bool) constant { return constant{name, int(flag(b))} }
+
+func (c code) program() rtc.Program {
+	var t text
+	t.define(c.constants()...)
+	t.include("platform", "types")
+	t.assertLayouts(c.mode)
+	t.tables(c)
+	t.include("filter", "colour", "blend", "fields")
+	if c.mode.isEffect() {
+		t.include("effect")
+	}
+	t.line("#if GPU")
+	t.include("gpu_memory", "gpu_block")
+	if c.hasDirect() {
+		t.include("gpu_direct")
+	}
+	if c.mode.isEffect() {
+		t.include("gpu_effect")
+	} else {
+		t.include("gpu_resample", "gpu_tiles")
+	}
+	t.line("#else")
+	if c.mode != modeRaw {
+		t.include("cpu_resample", "cpu_rows", "cpu_tiles")
+	}
+	t.include("cpu_entry")
+	t.line("#endif")
+	if c.mode.isEffect() {
+		return rtc.Program{Name: "effect", Source: c.withEffect(t.String())}
+	}
+	return rtc.Program{Name: "convert", Source: t.String()}
+}
+
+func (c code) constants() []constant {
+	block := c.block()
+	reachX, reachY := c.reach()
+	return []constant{
+		{"BILINEAR", int(Bilinear)}, {"BICUBIC", int(Bicubic)}, {"LANCZOS", int(Lanczos)},
+		{"CURVE_POWER", int(curvePower)}, {"CURVE_PQ", int(curvePQ)}, {"CURVE_HLG", int(curveHLG)},
+		{"TONE_BT2390", int(ToneBT2390)}, {"TONE_HABLE", int(ToneHable)},
+		{"OP_SOURCE", int(Source)}, {"OP_ADD", int(Add)},
+		{"MAX_PARAMS", maxParams}, {"MIX_ROWS", hostMixRows},
+		{"THREADS", threads}, {"BLOCKS_ACROSS", blocksAcross}, {"STAGE_COLUMNS", stageColumns}, {"STAGE_LINES", stageLines},
+		{"BLOCK_W", block.X}, {"BLOCK_H", block.Y}, when("REACH_X", reachX), when("REACH_Y", reachY),
+		{"METHOD", int(c.method)}, when("ANTIALIAS", c.antialias), when("DITHER", c.dither),
+		when("MIX", c.mode == modeMix), when("TENSOR", c.mode.isTensor()), when("BATCH", c.mode == modeBatch),
+		when("EFFECT", c.mode.isEffect()), when("RAW", c.mode == modeRaw),
+	}
+}
+
+// assertLayouts has the compiler check that it lays the arguments out as Go does.
+func (t *text) assertLayouts(m mode) {
+	check := func(name string, size int) {
+		fmt.Fprintf(t, "typedef char %s_has_the_size_that_go_passes[sizeof(%[1]s) == %d ? 1 : -1];\n", name, size)
+	}
+	check("Args", argsSize(m))
+	check("Layer", int(reflect.TypeFor[layerArgs]().Size()))
+	check("Axis", int(reflect.TypeFor[axisArgs]().Size()))
+}
+
+func (t *text) tables(c code) {
+	t.line(`#line 1 "tables"`)
+	t.line("TABLE Format OUT = ", c.out.initialiser(c.out.has), ";")
+	var each []string
+	for i, s := range c.sources {
+		if i == 0 {
+			t.line("TABLE Source SOURCES[] = {")
+		}
+		fmt.Fprintf(t, "{%s, %d, %d, %d, %#o, %d, %d, %d, {%d, %d}},\n", s.initialiser(s.reads),
+			flag(s.separate), flag(s.split), flag(s.repeat), s.terms, s.light.decode, s.light.tone, s.light.encode, s.run(0), s.run(1))
+		each = append(each, fmt.Sprintf("X(%d)", i))
+	}
+	if len(each) > 0 {
+		t.line("};")
+	}
+	t.line("#define EACH_SOURCE(X) ", strings.Join(each, " "))
+}
+
+// initialiser spells a Format of kernel/types.h that has the components for which used is true.
+func (s sited) initialiser(used func(c int) bool) string {
+	var t text
+	fmt.Fprintf(&t, "{%d, %d, %d, %d, %d, %d, {", len(s.planes), flag(s.floating), s.sub.x, s.sub.y, flag(s.cositedX), flag(s.cositedY))
+	for i := range 4 {
+		p := s.planes[min(i, len(s.planes)-1)] // spare entries are never used, but must not divide by zero
+		fmt.Fprintf(&t, "{%d, %d, %d, %#x}, ", p.cellBytes, p.cellPixels, p.subY, p.filler)
+	}
+	t.WriteString("}, {")
+	for c, comp := range s.components {
+		if !used(c) {
+			comp = component{offsets: []int{0}}
+		}
+		fmt.Fprintf(&t, "{%d, %d, %d, %d, %d, {", comp.plane, comp.bits, s.subOf(c).x, s.subOf(c).y, len(comp.offsets))
+		for _, bit := range comp.offsets {
+			fmt.Fprintf(&t, "%d, ", bit)
+		}
+		t.WriteString("}}, ")
+	}
+	return t.String() + "}}"
+}
+
+var (
+	ownName  = regexp.MustCompile(`(?m)^(?:(?:FN|OUTLINED) [^(]*?(\w+)\(|TABLE \w+ (\w+)|\} (\w+);|typedef [^{\n]*?(\w+)(?:;| __attribute__\(\(vector|\)\())`)
+	ownMacro = regexp.MustCompile(`(?m)^#define ([A-Z]\w*)`)
+)
+
+// withEffect puts the effect's source after ours, with our names out of its way.
+func (c code) withEffect(ours string) string {
+	var before, after text
+	before.line("typedef struct { float ", cmp.Or(c.params, "none_"), "; } Params;")
+	for _, match := range ownName.FindAllStringSubmatch(ours, -1) {
+		name := cmp.Or(match[1:]...)
+		before.line("#define ", name, " gstgpu_", name)
+		after.line("#undef ", name)
+	}
+	for _, match := range ownMacro.FindAllStringSubmatch(ours, -1) {
+		if match[1] != "DEVICE" {
+			after.line("#undef ", match[1])
+		}
+	}
+	name := strings.Map(func(r rune) rune {
+		if r == '"' || r == '\\' || !unicode.IsPrint(r) {
+			return '_'
+		}
+		return r
+	}, c.name)
+	after.line(`#line 1 "`, name, `"`)
+	after.line(strings.TrimPrefix(c.source, "\ufeff"))
+	return before.String() + ours + after.String()
+}
