@@ -131,7 +131,7 @@ func (r *route) place(s *step, g geometry) *layerArgs {
 	l.into = rectOf(g.into.Intersect(r.out.bounds()))
 	rows := span{int(l.into.y0), int(l.into.y1)}.inField(field)
 	l.into.y0, l.into.y1 = int32(rows.from), int32(rows.to)
-	l.width, l.swap, l.op, l.opaque, l.alpha = int32(r.in.Width), flag(g.turn.SwapsAxes()), int32(Source), 1, 1
+	l.width, l.swap, l.op, l.opaque, l.alpha = int32(g.crop.Max.X), flag(g.turn.SwapsAxes()), int32(Source), 1, 1
 	s.addLayer(l, feed{r.input, r.in.view(g.inputField(field))})
 	return &s.layers[len(s.layers)-1]
 }

@@ -136,9 +136,10 @@ FN float cell_sample(const Format *f, int c, const u8 *row, i64 cell, int k) {
 typedef struct {
   const u8 *rows[SWEEP_TAPS][4], *lower_alpha[SWEEP_TAPS];
   float weights[SWEEP_TAPS];
+  int from;
 } Sweep;
 
-FN void sweep_cell(const Source *s, int pass, const Sweep *in, float *const *lines, i64 cell, int taps, int adding, int next_alpha) {
+FN void sweep_cell(const Source *s, const Layer *l, int pass, const Sweep *in, float *const *lines, i64 cell, int taps, int adding, int next_alpha) {
   const Format *f = &s->f;
   const int per_cell = f->c[pass].per_cell;
   UNROLL for (int k = 0; k < per_cell; k++) {
@@ -149,9 +150,12 @@ FN void sweep_cell(const Source *s, int pass, const Sweep *in, float *const *lin
       if (in_pass(s, pass, ALPHA) && f->c[pass].sub_x == 1) {
         alpha = cell_sample(f, ALPHA, in->rows[j][ALPHA], cell, k) * alpha_unit(s) + ALPHA_FLOOR;
       } else if (in_pass(s, pass, ALPHA)) {
-        alpha = cell_sample(f, ALPHA, in->rows[j][ALPHA], 2 * cell, 0) + cell_sample(f, ALPHA, in->rows[j][ALPHA], 2 * cell + next_alpha, 0);
-        alpha += cell_sample(f, ALPHA, in->lower_alpha[j], 2 * cell, 0) + cell_sample(f, ALPHA, in->lower_alpha[j], 2 * cell + next_alpha, 0);
-        alpha = alpha * (alpha_unit(s) / 4) + ALPHA_FLOOR;
+        float pair[2];
+        UNROLL for (int i = 0; i < 2; i++) {
+          i64 x = 2 * cell + i * next_alpha;
+          pair[i] = cell_sample(f, ALPHA, in->rows[j][ALPHA], x, 0) + cell_sample(f, ALPHA, in->lower_alpha[j], x, 0);
+        }
+        alpha = mean_alpha(s, l, in->from + (int)cell, pair[0], pair[1]);
       }
       sums[ALPHA] += in->weights[j] * alpha;
       EACH(c, if (c != ALPHA && in_pass(s, pass, c)) {
@@ -170,8 +174,8 @@ FN void sweep(const Source *s, const Layer *l, int pass, const Strip *t, Sweep i
   // The last chroma sample of an odd width has one pixel of alpha across, not two.
   int half = in_pass(s, pass, ALPHA) && grid->sub_x > 1 && 2 * t->to > l->width;
   i64 cells = divide_up(t->to - t->from, grid->per_cell) - half;
-  INDEPENDENT for (i64 cell = 0; cell < cells; cell++) sweep_cell(s, pass, &in, lines, cell, taps, adding, 1);
-  if (half) sweep_cell(s, pass, &in, lines, cells, taps, adding, 0);
+  INDEPENDENT for (i64 cell = 0; cell < cells; cell++) sweep_cell(s, l, pass, &in, lines, cell, taps, adding, 1);
+  if (half) sweep_cell(s, l, pass, &in, lines, cells, taps, adding, 0);
 }
 
 // Leaves row y of the pass's components in the strip's resampled lines.
@@ -184,15 +188,16 @@ FN void resample_row(const Source *s, const Layer *l, int pass, const Strip *t, 
   for (int k = 0; k < taps; k++) total += weight_at(axis, w.t + (float)k * axis->scale);
   for (int k = 0; k < taps; k += SWEEP_TAPS) {
     Sweep in;
+    in.from = t->from;
     for (int j = 0; j < (taps <= 2 ? taps : SWEEP_TAPS); j++) {
       int row = tap_index(s, axis, least(w.start + k + j, w.end - 1));
       in.weights[j] = k + j < taps ? weight_at(axis, w.t + (float)(k + j) * axis->scale) / total : 0.0f;
       EACH(c, if (in_pass(s, pass, c)) {
         const PlaneLayout *layout = &f->p[f->c[c].plane];
         const Surface *plane = &l->planes[f->c[c].plane];
-        int offset = t->from * f->c[pass].sub_x / layout->cell_pixels * layout->cell_bytes, rows = f->c[pass].sub_y / layout->sub_y;
-        in.rows[j][c] = row_of(plane, row * rows) + offset;
-        if (rows > 1) in.lower_alpha[j] = row_of(plane, least(row * rows + 1, plane->rows - 1)) + offset;
+        int offset = t->from * f->c[pass].sub_x / layout->cell_pixels * layout->cell_bytes, paired = f->c[pass].sub_y > layout->sub_y;
+        in.rows[j][c] = row_of(plane, paired ? alpha_row(l, row, 0) : row) + offset;
+        if (paired) in.lower_alpha[j] = row_of(plane, alpha_row(l, row, 1)) + offset;
       })
     }
     if (taps == 1) sweep(s, l, pass, t, in, 1, 0);

@@ -87,6 +87,14 @@ FN float alpha_unit(const Source *s) {
   return raw_unit(bits) * ((float)(1 << bits) / (float)((1 << bits) - 1));
 }
 
+// Row j, 0 or 1, of the alpha under row y of 4:2:0 chroma. A crop may leave only one.
+FN int alpha_row(const Layer *l, int y, int j) { return within(2 * y + j, l->axes[0][1].lo, l->axes[0][1].hi - 1); }
+
+// The mean alpha of chroma sample x, from the raw sums of its left and right pixels.
+FN float mean_alpha(const Source *s, const Layer *l, int x, float left, float right) {
+  return ((2 * x < l->axes[0][0].lo ? right : left) + right) * (alpha_unit(s) / 4) + ALPHA_FLOOR;
+}
+
 // The factor that turns colour weighted by alpha back into colour. Ringing can cancel the sum.
 FN float unweight(float alpha_sum) { return reciprocal(magnitude(alpha_sum) > 0x1p-40f ? alpha_sum : 0x1p-40f); }
 

@@ -45,23 +45,20 @@ FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int co
     if (needed) {
       const PlaneLayout *layout = &f->p[p];
       int cells = s->run[pass] * grid->sub_x / layout->cell_pixels, first = (u32)column / s->run[pass] * cells;
-      int last = last_cell(layout, l->width), rows = grid->sub_y / layout->sub_y;
-      read_cells(to->planes[p], row_of(&l->planes[p], y * rows), layout->cell_bytes, first, cells, last, wide);
-      if (rows > 1) {
-        const u8 *lower = row_of(&l->planes[p], least(y * rows + 1, l->planes[p].rows - 1));
-        read_cells(to->lower_alpha, lower, layout->cell_bytes, first, cells, last, wide);
-      }
+      int last = last_cell(layout, l->width), paired = grid->sub_y > layout->sub_y;
+      read_cells(to->planes[p], row_of(&l->planes[p], paired ? alpha_row(l, y, 0) : y), layout->cell_bytes, first, cells, last, wide);
+      if (paired) read_cells(to->lower_alpha, row_of(&l->planes[p], alpha_row(l, y, 1)), layout->cell_bytes, first, cells, last, wide);
     }
   })
 }
 
-FN float run_alpha(const Source *s, int pass, const RunWords *run, int i) {
+FN float run_alpha(const Source *s, const Layer *l, int pass, const RunWords *run, int column, int i) {
   const Format *f = &s->f;
   const u32 *upper = run->planes[f->c[ALPHA].plane];
   if (f->c[pass].sub_x == 1) return unpack(f, ALPHA, upper, i) * alpha_unit(s) + ALPHA_FLOOR;
-  float sum = -0.0f;
-  UNROLL for (int k = 0; k < 2; k++) sum += (unpack(f, ALPHA, upper, 2 * i + k) + unpack(f, ALPHA, run->lower_alpha, 2 * i + k)) * (alpha_unit(s) / 4);
-  return sum + ALPHA_FLOOR;
+  float pair[2];
+  UNROLL for (int k = 0; k < 2; k++) pair[k] = unpack(f, ALPHA, upper, 2 * i + k) + unpack(f, ALPHA, run->lower_alpha, 2 * i + k);
+  return mean_alpha(s, l, column + i, pair[0], pair[1]);
 }
 
 // Adds a window of rows to sums, and returns the sum of their weights.
@@ -78,7 +75,7 @@ FN float filter_run(const Source *s, const Layer *l, int pass, Window w, int col
       float weight = weight_at(axis, t + j * axis->scale), scaled = weight * raw_unit(s->f.c[pass].bits);
       total += weight;
       UNROLL for (int i = 0; i < s->run[pass]; i++) {
-        float alpha = weighted ? run_alpha(s, pass, &runs[j], i) : 1.0f;
+        float alpha = weighted ? run_alpha(s, l, pass, &runs[j], column, i) : 1.0f;
         sums[ALPHA][i] += weight * alpha;
         EACH(c, if (c != ALPHA && in_pass(s, pass, c)) sums[c][i] += scaled * alpha * unpack(&s->f, c, runs[j].planes[s->f.c[c].plane], i))
       }

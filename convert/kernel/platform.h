@@ -129,7 +129,9 @@ FN float raise_to(float x, float exponent) { return fast_exp2(fast_log2(x) * exp
 // EACH repeats a statement for each plane or component. Unlike an unrolled loop's counter, i is
 // a constant early enough for the loops inside to unroll by it.
 #define EACH(i, ...) \
-  { const int i = 0; __VA_ARGS__; } \
-  { const int i = 1; __VA_ARGS__; } \
-  { const int i = 2; __VA_ARGS__; } \
-  { const int i = 3; __VA_ARGS__; }
+  { \
+    { const int i = 0; __VA_ARGS__; } \
+    { const int i = 1; __VA_ARGS__; } \
+    { const int i = 2; __VA_ARGS__; } \
+    { const int i = 3; __VA_ARGS__; } \
+  }

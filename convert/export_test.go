@@ -1,0 +1,24 @@
+package convert
+
+import (
+	_ "embed"
+
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+//go:embed testdata/gpu_on_host.h
+var gpuOnHost string
+
+// NewGPUScheduleRunner returns a runner that runs the GPU's kernels and launch shapes on the CPU
+// device. A misaligned access traps, as it would on a GPU.
+func NewGPUScheduleRunner(cpu *device.Device) *Runner {
+	r := NewRunner(cpu)
+	r.schedule = code.scheduleGPU
+	r.load = func(p rtc.Program) (*device.Module, error) {
+		p.Source = gpuOnHost + p.Source
+		p.Options = []string{"-O1", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}
+		return cpu.Load(p)
+	}
+	return r
+}
