@@ -246,6 +246,9 @@ func (d *Device) Info() Info { return d.info }
 // Context gives the native context that the device works in.
 func (d *Device) Context() ContextHandle { return ContextHandle(d.traits.Context) }
 
+// Adopted reports whether the device works in a context from [Adopt] that is not the GPU's primary one.
+func (d *Device) Adopted() bool { return d.adopted }
+
 // PassedOver says why the latest Open of Auto that gave this device took no GPU. It is nil for a GPU, and when
 // GST_GPU_VENDOR chose the CPU.
 func (d *Device) PassedOver() error {

@@ -1,14 +1,18 @@
 package device
 
 import (
+	"bytes"
 	"cmp"
+	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
+	"os"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/internal/recording"
 	"github.com/gstgpu/gstgpu/internal/stats"
 	"github.com/gstgpu/gstgpu/rtc"
 )
@@ -48,12 +52,15 @@ func (d *Device) Load(p rtc.Program) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := recording.Write(p); err != nil {
+		return nil, err
+	}
 	attempt := func(output rtc.Output) (*Module, error) {
 		code, err := cache.Compile(p, d.info.Target, output)
 		if err != nil {
 			return nil, err
 		}
-		return d.load(cmp.Or(p.Name, "the program"), code)
+		return d.load(cmp.Or(p.Name, "the program"), code, func() (driver.Module, error) { return d.drv.Load(code.Code) })
 	}
 	m, err := attempt(rtc.Native)
 	if d.info.Vendor != NVIDIA || !mayTryPTX(err) {
@@ -78,7 +85,47 @@ func mayTryPTX(err error) bool {
 	return errors.Is(err, driver.ErrRejected) || errors.Is(err, rtc.ErrTarget) || errors.Is(err, rtc.ErrNoCompiler)
 }
 
-func (d *Device) load(name string, code *rtc.Result) (*Module, error) {
+// LoadFile loads code that was compiled for the device beforehand, as by gstgpu compile: a CUBIN or PTX, an AMD
+// code object, or a shared library. The file is code, and as trusted as the program itself.
+func (d *Device) LoadFile(path string) (*Module, error) {
+	code, err := os.ReadFile(path)
+	if err == nil {
+		err = checkWhole(code)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot load %s: %w", path, err)
+	}
+	return d.load(path, &rtc.Result{Code: code}, func() (driver.Module, error) {
+		if files, ok := d.drv.(driver.FileLoader); ok {
+			return files.LoadFile(path)
+		}
+		return d.drv.Load(code)
+	})
+}
+
+// checkWhole refuses an ELF file that was cut short. Loaders are given no size, and would read past its end.
+func checkWhole(code []byte) error {
+	errCut := errors.New("the file is empty or cut short: compile it again")
+	if len(code) < len(elf.ELFMAG) {
+		return errCut
+	}
+	if !bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
+		return nil
+	}
+	var h elf.Header64
+	if _, err := binary.Decode(code, binary.LittleEndian, &h); err != nil {
+		return errCut
+	}
+	// Compilers put one of the two tables last.
+	size := uint64(len(code))
+	if max(h.Shoff, h.Phoff) > size ||
+		max(h.Shoff+uint64(h.Shnum)*uint64(h.Shentsize), h.Phoff+uint64(h.Phnum)*uint64(h.Phentsize)) > size {
+		return errCut
+	}
+	return nil
+}
+
+func (d *Device) load(name string, code *rtc.Result, native func() (driver.Module, error)) (*Module, error) {
 	if err := d.hold(); err != nil {
 		return nil, err
 	}
@@ -92,13 +139,16 @@ func (d *Device) load(name string, code *rtc.Result) (*Module, error) {
 	d.mu.Unlock()
 
 	l.once.Do(func() {
-		if l.handle, l.err = d.drv.Load(code.Code); l.err == nil {
+		if l.handle, l.err = native(); l.err == nil {
 			stats.Modules.Add(1)
 		}
 	})
 	m := &Module{dev: d, name: name, loaded: l}
 	if l.err != nil {
-		err := fmt.Errorf("%s cannot load %s from %s: %w", d.info.Name, name, code.Compiler, l.err)
+		if code.Compiler != "" {
+			name += " from " + code.Compiler
+		}
+		err := fmt.Errorf("%s cannot load %s: %w", d.info.Name, name, l.err)
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
@@ -139,61 +189,4 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 			name, m.name, err)
 	}
 	return &Kernel{module: m, handle: handle}, nil
-}
-
-// Launch describes one run of a kernel.
-type Launch struct {
-	// Grid counts blocks, and Block the threads of each, which the CPU ignores. A zero counts as 1.
-	Grid, Block [3]int
-	// Shared is the bytes of dynamic shared memory for a block: at most 48 KiB on a GPU. On the CPU it is
-	// scratch memory, aligned to 64.
-	Shared int
-	// Args is the kernel's struct. It may be reused on return.
-	Args []byte
-}
-
-// Limits that hold on every GPU, and on the CPU those that keep a mistake from exhausting the process.
-const (
-	maxGridYZ       = 65535
-	maxBlockThreads = 1024
-	maxShared       = 48 << 10
-	maxCPUShared    = 1 << 30
-)
-
-var noArgs = make([]byte, 1)
-
-// Launch queues a kernel of this stream's device. It does not allocate.
-func (s *Stream) Launch(k *Kernel, l Launch) error {
-	if k == nil || k.module.closed.Load() {
-		return errClosed
-	}
-	if k.module.dev != s.dev {
-		return errors.New("cannot launch a kernel on a stream of another device: load the program on that device")
-	}
-	checked, ok := l.check(s.dev.info.Vendor == CPU)
-	if !ok {
-		return fmt.Errorf("cannot launch a grid of %v with blocks of %v and %d shared bytes: a GPU takes grids up to "+
-			"[%d %d %[5]d], %d threads a block and %d shared bytes",
-			l.Grid, l.Block, l.Shared, math.MaxInt32, maxGridYZ, maxBlockThreads, maxShared)
-	}
-	return s.dev.drv.Launch(s.handle, k.handle, checked)
-}
-
-func (l Launch) check(cpu bool) (driver.Launch, bool) {
-	if len(l.Args) == 0 {
-		l.Args = noArgs
-	}
-	cells, threads := 1.0, 1.0 // Floats do not wrap.
-	for i := range l.Grid {
-		if l.Grid[i] < 0 || l.Block[i] < 0 || l.Grid[i] > math.MaxInt32 {
-			return driver.Launch{}, false
-		}
-		l.Grid[i], l.Block[i] = max(l.Grid[i], 1), max(l.Block[i], 1)
-		cells, threads = cells*float64(l.Grid[i]), threads*float64(l.Block[i])
-	}
-	ok := max(l.Grid[1], l.Grid[2]) <= maxGridYZ && threads <= maxBlockThreads && l.Shared <= maxShared
-	if cpu {
-		ok = cells <= math.MaxInt32 && l.Shared <= maxCPUShared
-	}
-	return driver.Launch(l), ok && l.Shared >= 0
 }

@@ -1,7 +1,6 @@
 package device
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -85,11 +84,14 @@ func List(v Vendor) ([]Info, error) {
 }
 
 func discover(v Vendor) (*driver.Backend, []Info, error) {
-	var reasons []string
+	var reasons error
 	for _, b := range backends(v) {
 		found, err := b.List()
 		if err != nil {
-			reasons = append(reasons, err.Error())
+			if reasons != nil {
+				err = fmt.Errorf("%w; %w", reasons, err)
+			}
+			reasons = err
 			continue
 		}
 		infos := make([]Info, len(found))
@@ -98,10 +100,10 @@ func discover(v Vendor) (*driver.Backend, []Info, error) {
 		}
 		return b, infos, nil
 	}
-	if len(reasons) == 0 {
+	if reasons == nil {
 		return nil, nil, fmt.Errorf("unknown vendor %v: use one of %s", v, strings.Join(vendorNames, ", "))
 	}
-	return nil, nil, errors.New("no " + v.String() + " device: " + strings.Join(reasons, "; "))
+	return nil, nil, fmt.Errorf("no %v device: %w", v, reasons)
 }
 
 func pick(infos []Info, id int) (Info, error) {

@@ -123,6 +123,11 @@ type Device interface {
 	Copy(s Stream, dst, src Pointer, r Rows) error
 }
 
+// FileLoader is implemented by a Device that would rather load a file than its bytes.
+type FileLoader interface {
+	LoadFile(path string) (Module, error)
+}
+
 // Access has the values of both vendors' registration flags.
 type Access uint32
 

@@ -1,0 +1,114 @@
+// Modules and launches. No GPU code runs: the device suite's two kernels are done in C, and others do nothing.
+
+static char *last_ptx;
+
+static size_t elf_size(const Elf64_Ehdr *elf)
+{
+    size_t sections = elf->e_shoff + elf->e_shnum * elf->e_shentsize;
+    size_t segments = elf->e_phoff + elf->e_phnum * elf->e_phentsize;
+    return sections > segments ? sections : segments;
+}
+
+CUresult cuModuleLoadData(CUmodule *out, const void *image)
+{
+    CALL;
+    int cubin = !strncmp(image, ELFMAG, SELFMAG), arch = 0;
+    size_t size = cubin ? elf_size(image) : strlen(image) + 1;
+    if (cubin) {
+        const Elf64_Ehdr *elf = image;
+        if (elf->e_machine != EM_CUDA)
+            return CUDA_ERROR_INVALID_IMAGE;
+        arch = (elf->e_ident[EI_ABIVERSION] >= 8 ? elf->e_flags >> 8 : elf->e_flags) & 0xff;
+        if (settings[REJECT_CUBIN] || arch / 10 != settings[ARCH] / 10 || arch > settings[ARCH])
+            return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    } else {
+        const char *target = strstr(image, "\n.target sm_");
+        if (!target || sscanf(target, "\n.target sm_%d", &arch) != 1 || arch > settings[ARCH])
+            return CUDA_ERROR_INVALID_PTX;
+        if (settings[REJECT_PTX])
+            return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+        free(last_ptx);
+        last_ptx = strdup(image);
+    }
+    Object *module = create(MODULE);
+    module->size = size;
+    module->bytes = memcpy(malloc(size), image, size);
+    *out = (CUmodule)module->handle;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule handle)
+{
+    FREEING_CALL;
+    FIND(module, handle, MODULE);
+    finish_all();
+    EACH(function, FUNCTION) if (function->owner == module->handle) destroy(function);
+    destroy(module);
+    return injected(__func__);
+}
+
+static int defines(Object *module, const char *name)
+{
+    char section[512], entry[512];
+    int n = snprintf(section, sizeof section, ".text.%.400s", name), m = snprintf(entry, sizeof entry, ".entry %.400s(", name);
+    return memmem(module->bytes, module->size, section, n + 1) || memmem(module->bytes, module->size, entry, m);
+}
+
+CUresult cuModuleGetFunction(CUfunction *out, CUmodule handle, const char *name)
+{
+    CALL;
+    FIND(module, handle, MODULE);
+    if (!defines(module, name))
+        return CUDA_ERROR_NOT_FOUND;
+    Object *found = NULL;
+    EACH(function, FUNCTION) if (function->owner == module->handle && !strcmp((char *)function->bytes, name)) found = function;
+    if (!found) {
+        found = create(FUNCTION);
+        found->owner = module->handle;
+        found->bytes = (unsigned char *)strdup(name);
+        found->flags = defines(module, "add") && defines(module, "reverse"); // It is the suite's.
+    }
+    *out = (CUfunction)found->handle;
+    return CUDA_SUCCESS;
+}
+
+static void run_add(Op *op)
+{
+    uint32_t *words = (uint32_t *)op->dst.bytes;
+    for (uint32_t i = 0; i < op->count && i < op->cells * op->lanes; i++)
+        words[i] += op->value + i;
+}
+
+static void run_reverse(Op *op)
+{
+    uint32_t *words = (uint32_t *)op->dst.bytes;
+    for (uint32_t cell = 0; cell < op->cells; cell++, words += op->lanes)
+        for (uint32_t i = 0, j = op->lanes - 1; i < j; i++, j--) {
+            uint32_t word = words[i];
+            words[i] = words[j];
+            words[j] = word;
+        }
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                        unsigned shared, CUstream on, void **params, void **extra)
+{
+    CALL;
+    FIND(function, handle, FUNCTION);
+    FIND(stream, on, STREAM);
+    REQUIRE(gx && gy && gz && gx <= INT32_MAX && gy <= 65535 && gz <= 65535, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(bx && by && bz && bz <= 64 && (uint64_t)bx * by * bz <= 1024 && shared <= 48 << 10, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(params && params[0] && !extra, CUDA_ERROR_INVALID_VALUE);
+    if (!function->flags)
+        return enqueue(stream, (Op){0});
+    struct {
+        CUdeviceptr data;
+        uint32_t count, value;
+    } args;
+    memcpy(&args, params[0], sizeof args);
+    int adds = !strcmp((char *)function->bytes, "add");
+    Op op = {.run = adds ? run_add : run_reverse, .cells = gx * gy * gz, .lanes = bx, .count = args.count, .value = args.value};
+    REQUIRE(adds || shared >= 4 * bx, CUDA_ERROR_ILLEGAL_ADDRESS);
+    TRY(on_device(args.data, 4 * (adds ? args.count : op.cells * bx), &op.dst.bytes));
+    return enqueue(stream, op);
+}
