@@ -14,8 +14,8 @@ var gpuOnHost string
 // device. A misaligned access traps, as it would on a GPU.
 func NewGPUScheduleRunner(cpu *device.Device) *Runner {
 	r := NewRunner(cpu)
-	r.schedule = code.scheduleGPU
-	r.load = func(p rtc.Program) (*device.Module, error) {
+	r.onHost = false
+	r.programs.load = func(p rtc.Program) (*device.Module, error) {
 		p.Source = gpuOnHost + p.Source
 		p.Options = []string{"-O1", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}
 		return cpu.Load(p)

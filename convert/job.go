@@ -50,6 +50,9 @@ func (s sourceCode) reads(c int) bool {
 	return c == 0 || c == alpha && s.alpha || c != alpha && s.chroma
 }
 
+// passes is 2 when chroma is resampled apart from the rest.
+func (s sourceCode) passes() int { return 1 + int(flag(s.split)) }
+
 // code is all that selects a program.
 type code struct {
 	settings
@@ -61,6 +64,7 @@ type settings struct {
 	out                  sited
 	method               Method
 	antialias, dither    bool
+	ratio                ratio
 	name, source, params string // an effect's
 }
 
@@ -101,23 +105,25 @@ type feed struct {
 	view  view
 }
 
-// step is one launch.
+// step is one launch: all of the output, or one field.
 type step struct {
 	args   kernelArgs
 	out    view
 	layers []layerArgs
 	feeds  []feed
-	// direct, when set, is how the GPU's direct kernel sees the only layer.
-	direct *view
+	// window, when set, is how a direct kernel would see the only layer.
+	window *view
+	kernel *device.Kernel
 	launch device.Launch
 }
 
 // job is work in the kernels' terms.
 type job struct {
-	code  code
-	out   side
-	in    []side
-	steps []*step
+	code    code
+	options Options
+	out     side
+	in      []side
+	steps   []*step
 }
 
 func newJob(m mode, out side, o Options) (*job, error) {
@@ -127,8 +133,8 @@ func newJob(m mode, out side, o Options) (*job, error) {
 	if o.ToneMapping < ToneAuto || o.ToneMapping > ToneClip {
 		return nil, fmt.Errorf("tone mapping %d is unknown: use ToneAuto, ToneBT2390, ToneHable or ToneClip", o.ToneMapping)
 	}
-	j := &job{out: out}
-	j.code.settings = settings{mode: m, out: out.sited(), method: o.Method, antialias: !o.fixedTaps()}
+	j := &job{out: out, options: o}
+	j.code.settings = settings{mode: m, out: out.sited(), method: o.Method, antialias: !o.fixedTaps(), ratio: sameSize}
 	if o.Method == Area {
 		j.code.method = Nearest // they differ only in their windows
 	}
@@ -148,6 +154,23 @@ func (j *job) addStep(field int, background ARGB) *step {
 func (s *step) addLayer(l layerArgs, f feed) {
 	s.layers, s.feeds = append(s.layers, l), append(s.feeds, f)
 	s.args.count++
+}
+
+func (s *step) clone() *step {
+	c := *s
+	c.layers, c.feeds = slices.Clone(s.layers), slices.Clone(s.feeds)
+	return &c
+}
+
+// bind points the step at its frames, and reports whether all its inputs are aligned.
+func (s *step) bind(out *Planes, in []Planes) (aligned bool) {
+	s.args.aligned, aligned = s.out.bind(&s.args.out, out), true
+	for i := range s.feeds {
+		f, l := &s.feeds[i], &s.layers[i]
+		l.aligned = f.view.bind(&l.planes, &in[f.input])
+		aligned = aligned && l.aligned != 0
+	}
+	return aligned
 }
 
 // check makes sure that a kernel can follow a frame's pointers and pitches.

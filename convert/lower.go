@@ -34,7 +34,7 @@ func (p Plan) lower() (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := j.addInput("input", p.In, p.Options)
+	r, err := j.addInput("input", p.In)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (p Plan) lower() (*job, error) {
 	for _, field := range fields {
 		s := j.addStep(field, p.Border)
 		r.place(s, g)
-		r.offerDirect(j.code, s, g)
+		s.window = r.directWindow(s, g)
 	}
 	return j, nil
 }
@@ -66,7 +66,7 @@ func (sc Scene) lower() (*job, error) {
 	}
 	for i, layer := range sc.Layers {
 		what := fmt.Sprintf("layer %d", i)
-		r, err := j.addInput(what, layer.In, sc.Options)
+		r, err := j.addInput(what, layer.In)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (t TensorPlan) lower() (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := j.addInput("input", t.In, t.Options)
+	r, err := j.addInput("input", t.In)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (t TensorPlan) lower() (*job, error) {
 			return nil, fmt.Errorf("region %d: %w", i, err)
 		}
 		r.place(s, g)
-		r.offerDirect(j.code, s, g)
+		s.window = r.directWindow(s, g)
 	}
 	return j, nil
 }
@@ -201,7 +201,7 @@ func (e Effect) lower() (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := j.addInput("input", e.In, Options{})
+	r, err := j.addInput("input", e.In)
 	if err != nil {
 		return nil, err
 	}

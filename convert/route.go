@@ -16,12 +16,12 @@ type route struct {
 }
 
 // addInput plans the colour of an input, and adds its kind to the job's code.
-func (j *job) addInput(what string, p Picture, o Options) (*route, error) {
+func (j *job) addInput(what string, p Picture) (*route, error) {
 	in, err := newSide(what, p)
 	if err != nil {
 		return nil, err
 	}
-	out := j.out
+	out, o := j.out, j.options
 	r := &route{in: in, out: out, input: len(j.in), options: o}
 	c := sourceCode{sited: in.sited(), terms: matrixTerms(in.model, modelRGB)}
 	if c.light, r.colour.light, err = planLight(in.Colour, out.Colour, o); err != nil {
@@ -124,7 +124,7 @@ func (r *route) byFields(g geometry) bool {
 func (r *route) place(s *step, g geometry) *layerArgs {
 	field := s.out.field
 	l := r.colour
-	for pass := range 1 + int(flag(r.code.split)) {
+	for pass := range r.code.passes() {
 		x, y := r.mappings(pass, g, field)
 		l.axes[pass] = [2]axisArgs{x.args(r.options), y.args(r.options)}
 	}
@@ -134,24 +134,4 @@ func (r *route) place(s *step, g geometry) *layerArgs {
 	l.width, l.swap, l.op, l.opaque, l.alpha = int32(g.crop.Max.X), flag(g.turn.SwapsAxes()), int32(Source), 1, 1
 	s.addLayer(l, feed{r.input, r.in.view(g.inputField(field))})
 	return &s.layers[len(s.layers)-1]
-}
-
-// hasDirect reports whether the program has the GPU's direct kernel, which does not weight the
-// input by alpha.
-func (c code) hasDirect() bool {
-	if c.mode != modeConvert && c.mode != modeTensor {
-		return false
-	}
-	s := c.sources[0]
-	sameGrid := s.separate && s.sub == c.out.sub && s.cositedX == c.out.cositedX && s.cositedY == c.out.cositedY
-	return !s.alpha || !s.split || sameGrid
-}
-
-// offerDirect lets a step of one layer use the direct kernel, if it is a plain window on the input.
-func (r *route) offerDirect(c code, s *step, g geometry) {
-	corner := g.crop.Min
-	if c.hasDirect() && s.out.field == wholeFrame && g.turn == NoTurn && g.into == r.out.bounds() && g.crop.Size() == g.into.Size() &&
-		corner.X%r.in.cellPixels() == 0 && corner.Y%r.in.sub.y == 0 {
-		s.direct = &view{layout: r.in.layout, width: g.crop.Dx(), height: g.crop.Dy(), corner: corner, field: wholeFrame}
-	}
 }

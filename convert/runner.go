@@ -3,41 +3,27 @@ package convert
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gstgpu/gstgpu/device"
-	"github.com/gstgpu/gstgpu/rtc"
 )
-
-// keptPrograms is how many programs a runner holds loaded, so that going back to one is free.
-const keptPrograms = 8
-
-type loaded struct {
-	code    code
-	module  *device.Module
-	kernels map[string]*device.Kernel
-}
 
 // Runner runs work on one device. It is not safe for concurrent use.
 type Runner struct {
-	device *device.Device
-	// load and schedule are the device's way of doing a job.
-	load     func(rtc.Program) (*device.Module, error)
-	schedule func(c code, s *step, processors int) (kernel string)
+	device   *device.Device
+	onHost   bool // the host's schedule rather than the GPU's
+	programs programs
 
-	programs []*loaded // the last used is last
-	job      *job
-	kernel   *device.Kernel
-	list     *device.Buffer // the layers of a scene or a batch
-	stream   device.StreamHandle
+	job *job
+	// fixed, when set, does the job's only step faster, provided that the input is aligned.
+	fixed  *step
+	list   *device.Buffer // the layers of a scene or a batch
+	stream device.StreamHandle
 }
 
 // NewRunner returns a runner with no work. The device must stay open until the runner is closed.
 func NewRunner(d *device.Device) *Runner {
-	r := &Runner{device: d, load: d.Load, schedule: code.scheduleGPU}
-	if d.Info().Vendor == device.CPU {
-		r.schedule = code.scheduleCPU
-	}
+	r := &Runner{device: d, onHost: d.Info().Vendor == device.CPU}
+	r.programs = programs{load: d.Load, drain: r.drain}
 	return r
 }
 
@@ -54,50 +40,42 @@ func (r *Runner) Prepare(w Work) error {
 	if err != nil {
 		return err
 	}
-	var name string
-	for _, s := range j.steps {
-		name = r.schedule(j.code, s, r.device.Info().Processors)
-	}
 	if j.code.mode.listsLayers() {
 		if err := r.reserve(len(layerBytes(j.steps[0].layers))); err != nil {
 			return err
 		}
 	}
-	kernel, err := r.find(j.code, name)
+	direct, isDirect := j.directCode()
+	isDirect = !r.onHost && (isDirect || j.code.mode.isEffect())
+	name, known := tilesKernel, r.programs.holds(j.code)
+	if isDirect && direct.ratio == sameSize {
+		name = directKernel
+	}
+	kernel, err := r.programs.kernel(j.code, name)
 	if err != nil {
 		return err
 	}
-	r.job, r.kernel = j, kernel
+	r.job, r.fixed = j, nil
+	// A kernel for one ratio is worth compiling along with the rest, but not worth a stall when only sizes change.
+	if isDirect && direct.ratio != sameSize && (!known || r.programs.holds(direct)) {
+		if kernel, err := r.programs.kernel(direct, directKernel); err == nil {
+			r.fixed = j.steps[0].clone()
+			r.fixed.kernel = kernel
+			direct.scheduleDirect(r.fixed)
+		}
+	}
+	for _, s := range j.steps {
+		s.kernel = kernel
+		switch processors := r.device.Info().Processors; {
+		case r.onHost:
+			j.code.scheduleHost(s, processors)
+		case name == directKernel:
+			j.code.scheduleDirect(s)
+		default:
+			j.code.scheduleTiles(s, processors)
+		}
+	}
 	return nil
-}
-
-// find gives a kernel of a program, loading the program if need be.
-func (r *Runner) find(c code, name string) (*device.Kernel, error) {
-	i := slices.IndexFunc(r.programs, func(p *loaded) bool { return p.code.equal(c) })
-	if i < 0 {
-		if len(r.programs) == keptPrograms {
-			if err := errors.Join(r.drain(), r.programs[0].module.Close()); err != nil {
-				return nil, err
-			}
-			r.programs = slices.Delete(r.programs, 0, 1)
-		}
-		module, err := r.load(c.program())
-		if err != nil {
-			return nil, err
-		}
-		// It goes in first place until it is known to work, so that the one in use stays last.
-		i, r.programs = 0, slices.Insert(r.programs, 0, &loaded{c, module, map[string]*device.Kernel{}})
-	}
-	p := r.programs[i]
-	if p.kernels[name] == nil {
-		kernel, err := p.module.Kernel(name)
-		if err != nil {
-			return nil, err
-		}
-		p.kernels[name] = kernel
-	}
-	r.programs = append(slices.Delete(r.programs, i, i+1), p)
-	return p.kernels[name], nil
 }
 
 // reserve makes the list of layers at least size bytes long.
@@ -141,6 +119,11 @@ func (r *Runner) Run(s *device.Stream, out Planes, in ...Planes) error {
 	if err := j.out.check(&out); err != nil {
 		return fmt.Errorf("output: %w", err)
 	}
+	for _, f := range j.steps[0].feeds {
+		if err := j.in[f.input].check(&in[f.input]); err != nil {
+			return fmt.Errorf("input %d: %w", f.input, err)
+		}
+	}
 	if s.Handle() != r.stream {
 		// Work on one stream at a time lets every run share the list of layers.
 		if err := r.drain(); err != nil {
@@ -148,22 +131,19 @@ func (r *Runner) Run(s *device.Stream, out Planes, in ...Planes) error {
 		}
 		r.stream = s.Handle()
 	}
+	if r.fixed != nil && r.fixed.bind(&out, in) {
+		return r.launch(s, r.fixed)
+	}
 	for _, st := range j.steps {
-		if err := r.runStep(s, st, &out, in); err != nil {
+		st.bind(&out, in)
+		if err := r.launch(s, st); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Runner) runStep(s *device.Stream, st *step, out *Planes, in []Planes) error {
-	st.args.aligned = st.out.bind(&st.args.out, out)
-	for i, f := range st.feeds {
-		if err := r.job.in[f.input].check(&in[f.input]); err != nil {
-			return fmt.Errorf("input %d: %w", f.input, err)
-		}
-		st.layers[i].aligned = f.view.bind(&st.layers[i].planes, &in[f.input])
-	}
+func (r *Runner) launch(s *device.Stream, st *step) error {
 	if !r.job.code.mode.listsLayers() {
 		st.args.layer = st.layers[0]
 	} else if list := layerBytes(st.layers); len(list) > 0 {
@@ -172,18 +152,15 @@ func (r *Runner) runStep(s *device.Stream, st *step, out *Planes, in []Planes) e
 			return err
 		}
 	}
-	return s.Launch(r.kernel, st.launch)
+	return s.Launch(st.kernel, st.launch)
 }
 
 // Close waits for queued work and frees the kernels.
 func (r *Runner) Close() error {
-	errs := []error{r.drain()}
-	for _, p := range r.programs {
-		errs = append(errs, p.module.Close())
-	}
+	errs := []error{r.drain(), r.programs.close()}
 	if r.list != nil {
 		errs = append(errs, r.list.Free())
 	}
-	r.programs, r.job, r.kernel, r.list = nil, nil, nil, nil
+	r.job, r.fixed, r.list = nil, nil, nil
 	return errors.Join(errs...)
 }

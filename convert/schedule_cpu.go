@@ -19,8 +19,8 @@ const (
 	lineSlack = 16 + 15 + 144
 )
 
-// scheduleCPU sets the step's launch and names its kernel.
-func (c code) scheduleCPU(s *step, processors int) (kernel string) {
+// scheduleHost sets the step's launch.
+func (c code) scheduleHost(s *step, processors int) {
 	size := image.Pt(int(s.args.width), int(s.args.height))
 	work, widest := size.X*size.Y, size.X
 	for i := range s.layers {
@@ -40,7 +40,6 @@ func (c code) scheduleCPU(s *step, processors int) (kernel string) {
 		tile = image.Pt(hostTurnSide, hostTurnSide)
 	}
 	c.cover(s, tile, 4*c.scratchFloats(s, tile))
-	return tilesKernel
 }
 
 // scratchFloats bounds what make_tile takes.
@@ -57,7 +56,7 @@ func (c code) scratchFloats(s *step, tile image.Point) int {
 	most := 0
 	for i := range s.layers {
 		l, floats := &s.layers[i], 0
-		for pass := range 1 + int(flag(c.sources[l.source].split)) {
+		for pass := range c.sources[l.source].passes() {
 			axis, columns := l.axes[pass][0], transposed(tile, l.swap != 0).X+1
 			table := (columns+16)*(axis.taps()+1) + 2*lineSlack
 			floats += table + 4*(axis.reach(columns)+cellSamples+axis.taps()+columns+2*lineSlack)

@@ -29,35 +29,30 @@ func (l *layout) pixelBytes() int {
 
 // block is the pixels that one thread writes: wide enough for 16-byte stores, if registers allow.
 func (c code) block() image.Point {
-	cell := c.out.cellPixels()
+	block := image.Pt(8, 2)
 	switch {
 	case c.mode == modeRaw:
 		return image.Pt(1, 1)
 	case c.mode == modePixel:
-		return image.Pt(cell, c.out.sub.y)
-	case cell == 6 || c.hasDirect() && c.sources[0].cellPixels() == 6:
-		return image.Pt(12, 2)
-	case c.out.pixelBytes() >= 4 && c.mode == modeMix:
-		return image.Pt(4, 2)
+		return image.Pt(c.out.cellPixels(), c.out.sub.y)
+	case c.out.cellPixels() == 6 || c.hasDirect() && c.sources[0].cellPixels() == 6:
+		block = image.Pt(12, 2)
+	case c.out.pixelBytes() >= 4 && (c.mode == modeMix || c.ratio.in > 2*c.ratio.out):
+		block = image.Pt(4, 2)
 	case c.out.pixelBytes() >= 4:
-		return image.Pt(4, 4)
+		block = image.Pt(4, 4)
 	}
-	return image.Pt(8, 2)
-}
-
-// reach reports whether the direct kernel needs samples beside its block, and above or below it.
-func (c code) reach() (x, y bool) {
-	if !c.hasDirect() || !c.sources[0].chroma {
-		return false, false
-	}
-	s := c.sources[0]
-	needs := func(from, to int, fromCosited, toCosited bool) bool {
-		if s.separate && from == to {
-			return fromCosited != toCosited
+	if c.hasDirect() {
+		// The input under a block is whole cells.
+		s := c.sources[0]
+		if block.X*c.ratio.in%(c.ratio.out*s.cellPixels()) != 0 {
+			block.X *= 2
 		}
-		return from > 1 || toCosited
+		if block.Y*c.ratio.in%(c.ratio.out*s.sub.y) != 0 {
+			block.Y *= 2
+		}
 	}
-	return needs(s.sub.x, c.out.sub.x, s.cositedX, c.out.cositedX), needs(s.sub.y, c.out.sub.y, s.cositedY, c.out.cositedY)
+	return block
 }
 
 // inPass mirrors in_pass.
@@ -109,7 +104,7 @@ func (c code) columnsFit(layers []layerArgs, pixels int) (hasThreads, hasStage b
 	for i := range layers {
 		l := &layers[i]
 		s := c.sources[l.source]
-		for pass := range 1 + int(flag(s.split)) {
+		for pass := range s.passes() {
 			sub, margin := c.target(s, pass)
 			columns := pixels/sub.x + margin.X
 			if l.swap != 0 {
@@ -177,17 +172,17 @@ func (c code) cover(s *step, tile image.Point, shared int) {
 	}
 }
 
-// scheduleGPU sets the step's launch and names its kernel.
-func (c code) scheduleGPU(s *step, processors int) (kernel string) {
-	if s.direct == nil && !c.mode.isEffect() {
-		tile := c.tile(s, processors)
-		c.cover(s, tile, c.sharedBytes(tile))
-		return tilesKernel
-	}
-	if s.direct != nil {
-		s.feeds[0].view, s.layers[0].width = *s.direct, int32(s.direct.width)
+// scheduleTiles sets the step's launch for the tiled kernel.
+func (c code) scheduleTiles(s *step, processors int) {
+	tile := c.tile(s, processors)
+	c.cover(s, tile, c.sharedBytes(tile))
+}
+
+// scheduleDirect sets the step's launch for the direct kernel.
+func (c code) scheduleDirect(s *step) {
+	if s.window != nil {
+		s.feeds[0].view, s.layers[0].width = *s.window, int32(s.window.width)
 	}
 	block := c.block()
 	c.cover(s, image.Pt(blocksAcross*block.X, threads/blocksAcross*block.Y), 0)
-	return directKernel
 }

@@ -30,6 +30,19 @@ func Program(w Work) (rtc.Program, error) {
 	return j.code.program(), nil
 }
 
+// Extras gives the programs that make the work faster on a GPU, such as one for exactly its ratio
+// of sizes. A [Runner] does without those that it cannot load.
+func Extras(w Work) ([]rtc.Program, error) {
+	j, err := lower(w)
+	if err != nil {
+		return nil, err
+	}
+	if c, ok := j.directCode(); ok && c.ratio != sameSize {
+		return []rtc.Program{c.program()}, nil
+	}
+	return nil, nil
+}
+
 // text is source under construction.
 type text struct{ strings.Builder }
 
@@ -74,11 +87,12 @@ func (c code) program() rtc.Program {
 	t.line("#if GPU")
 	t.include("gpu_memory", "gpu_block")
 	if c.hasDirect() {
+		t.fixedAxes(c)
 		t.include("gpu_direct")
 	}
 	if c.mode.isEffect() {
 		t.include("gpu_effect")
-	} else {
+	} else if c.ratio == sameSize {
 		t.include("gpu_resample", "gpu_tiles")
 	}
 	t.line("#else")
@@ -95,7 +109,6 @@ func (c code) program() rtc.Program {
 
 func (c code) constants() []constant {
 	block := c.block()
-	reachX, reachY := c.reach()
 	return []constant{
 		{"BILINEAR", int(Bilinear)}, {"BICUBIC", int(Bicubic)}, {"LANCZOS", int(Lanczos)},
 		{"CURVE_POWER", int(curvePower)}, {"CURVE_PQ", int(curvePQ)}, {"CURVE_HLG", int(curveHLG)},
@@ -103,7 +116,7 @@ func (c code) constants() []constant {
 		{"OP_SOURCE", int(Source)}, {"OP_ADD", int(Add)},
 		{"MAX_PARAMS", maxParams}, {"MIX_ROWS", hostMixRows},
 		{"THREADS", threads}, {"BLOCKS_ACROSS", blocksAcross}, {"STAGE_COLUMNS", stageColumns}, {"STAGE_LINES", stageLines},
-		{"BLOCK_W", block.X}, {"BLOCK_H", block.Y}, when("REACH_X", reachX), when("REACH_Y", reachY),
+		{"BLOCK_W", block.X}, {"BLOCK_H", block.Y},
 		{"METHOD", int(c.method)}, when("ANTIALIAS", c.antialias), when("DITHER", c.dither),
 		when("MIX", c.mode == modeMix), when("TENSOR", c.mode.isTensor()), when("BATCH", c.mode == modeBatch),
 		when("EFFECT", c.mode.isEffect()), when("RAW", c.mode == modeRaw),
@@ -136,6 +149,21 @@ func (t *text) tables(c code) {
 		t.line("};")
 	}
 	t.line("#define EACH_SOURCE(X) ", strings.Join(each, " "))
+}
+
+func (t *text) fixedAxes(c code) {
+	beyond, taps := c.reach()
+	t.define(constant{"RATIO_IN", c.ratio.in}, constant{"RATIO_OUT", c.ratio.out}, when("CUT", c.ratio.cuts()),
+		constant{"REACH_X", beyond.X}, constant{"REACH_Y", beyond.Y}, constant{"FIXED_TAPS", taps})
+	t.line("TABLE Axis FIXED_AXES[2][2] = {")
+	for _, pass := range c.fixedAxes() {
+		t.line("{")
+		for _, a := range pass {
+			fmt.Fprintf(t, "{%d, %d, %d, %xf, %xf, %d, %d, %d, %d},\n", a.first, a.step, a.span, a.lead, a.scale, a.lo, a.hi, a.tent, a.repeat)
+		}
+		t.line("},")
+	}
+	t.line("};")
 }
 
 // initialiser spells a Format of kernel/types.h that has the components for which used is true.

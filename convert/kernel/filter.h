@@ -25,7 +25,7 @@ FN Window window_at(const Source *s, const Axis *axis, int i) {
 
 FN int tap_index(const Source *s, const Axis *axis, int k) { return s->repeat ? within(k, axis->lo, axis->hi - 1) : k; }
 
-FN float tent(float t) { return saturate_unit(1.0f - magnitude(t)); }
+FN float tent(float t) { return larger(1.0f - magnitude(t), 0.0f); }
 
 FN float keys(float t, float a) {
   t = smaller(magnitude(t), 2.0f);

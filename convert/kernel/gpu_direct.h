@@ -1,68 +1,130 @@
-// The GPU schedule for a picture that keeps its size and orientation: each thread reads what its
-// block needs straight into registers, and every weight is a constant.
+// The GPU schedule for a picture that keeps its orientation and changes size by a small fixed
+// ratio, usually 1:1. Every block then has the same windows, FIXED_AXES, so the weights are
+// constants and each thread reads what it needs straight into registers.
 
-// The cells of one row under a block, and one more on each side. The compiler drops unused loads.
+// The input pixels under a block.
+#define PATCH_W (BLOCK_W * RATIO_IN / RATIO_OUT)
+#define PATCH_H (BLOCK_H * RATIO_IN / RATIO_OUT)
+#define SCALED (RATIO_IN != RATIO_OUT)
+
+// The cells of one row under a block, and those beside it, nearest first. Rows and cells are read
+// as far as any window reaches, and the compiler drops the loads that nothing uses.
 typedef struct {
-  u32 before[4], under[BLOCK_WORDS], after[4];
+  u32 before[REACH_X + 1][4], under[PATCH_W * 2], after[REACH_X + 1][4];
 } PatchRow;
 
 typedef struct {
-  PatchRow rows[4][BLOCK_H + 2];
+  PatchRow rows[4][PATCH_H + 2 * REACH_Y];
 } Patch;
+
+// Where windows are cut at the edge, what lies outside reads as zero. Otherwise the edge repeats.
+FN void read_or_zero(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int wide, int inside) {
+  UNROLL for (int i = 0; i < divide_up(cells * cell_bytes, 4); i++) words[i] = 0;
+  if (!CUT || inside) read_cells(words, row, cell_bytes, first, cells, last, wide);
+}
 
 FN void read_patch(const Format *f, const Layer *l, Patch *patch, int p, int x0, int y0, int wide) {
   const PlaneLayout *layout = &f->p[p];
-  int bytes = layout->cell_bytes, cells = BLOCK_W / layout->cell_pixels;
-  int first = (u32)x0 / (u32)layout->cell_pixels, last = last_cell(layout, l->width), top = (u32)y0 / (u32)layout->sub_y;
-  UNROLL for (int y = -REACH_Y; y < BLOCK_H / layout->sub_y + REACH_Y; y++) {
-    const u8 *row = row_of(&l->planes[p], y < 0 ? most(top - 1, 0) : y == 0 ? top : least(top + y, l->planes[p].rows - 1));
-    PatchRow *to = &patch->rows[p][y + 1];
-    read_cells(to->under, row, bytes, first, cells, last, wide);
-    if (REACH_X) {
-      read_cells(to->before, row, bytes, most(first - 1, 0), 1, last, wide);
-      read_cells(to->after, row, bytes, least(first + cells, last), 1, last, wide);
+  const int bytes = layout->cell_bytes, cells = PATCH_W / layout->cell_pixels, rows = PATCH_H / layout->sub_y;
+  int first = (u32)x0 / BLOCK_W * cells, last = last_cell(layout, l->width), top = (u32)y0 / BLOCK_H * rows;
+  UNROLL for (int j = -REACH_Y; j < rows + REACH_Y; j++) {
+    int y = top + j, inside = j < 0 ? y >= 0 : j == 0 || y < l->planes[p].rows;
+    const u8 *row = row_of(&l->planes[p], CUT || inside ? y : j < 0 ? 0 : l->planes[p].rows - 1);
+    PatchRow *to = &patch->rows[p][j + REACH_Y];
+    read_or_zero(to->under, row, bytes, first, cells, last, wide, inside);
+    UNROLL for (int i = 0; i < REACH_X; i++) {
+      int before = first - 1 - i, after = first + cells + i;
+      read_or_zero(to->before[i], row, bytes, CUT ? before : most(before, 0), 1, last, wide, inside && before >= 0);
+      read_or_zero(to->after[i], row, bytes, CUT ? after : least(after, last), 1, last, wide, inside && after <= last);
     }
   }
 }
 
-// Where sample i of a grid stands, in pixels.
-FN float sample_position(int sub, int cosited, int i) { return sub * i + (sub > 1 && !cosited ? 1.0f : 0.5f); }
+// Sample x of a row of the patch, raw.
+FN float patch_sample(const Format *f, int c, const PatchRow *row, int x) {
+  const int per_cell = f->c[c].per_cell, across = PATCH_W / f->c[c].sub_x;
+  if (x < 0) return unpack(f, c, row->before[(-x - 1) / per_cell], per_cell - 1 - (-x - 1) % per_cell);
+  return x < across ? unpack(f, c, row->under, x) : unpack(f, c, row->after[(x - across) / per_cell], (x - across) % per_cell);
+}
 
-// Resamples a line of samples from -1 on, stride apart, at sample i of another grid.
-FN float regrid(const float *line, int stride, int sub, int cosited, int to_sub, int to_cosited, int i) {
-  float width = to_sub > sub && to_cosited ? 2.0f : (float)sub, sum = -0.0f;
-  int nearest = (i * to_sub + sub) / sub - 1;
-  UNROLL for (int d = -1; d <= 1; d++) {
-    float distance = sample_position(sub, cosited, nearest + d) - sample_position(to_sub, to_cosited, i);
-    float w = (1.0f - larger(distance, -distance) / width) * sub / width;
-    if (w > 0.0f) sum += w * line[(nearest + d + 1) * stride];
+typedef struct {
+  int start, count;
+  float weights[FIXED_TAPS];
+} Taps;
+
+FN Taps fixed_taps(const Source *s, const Axis *axis, int i) {
+  Window w = window_at(s, axis, i);
+  Taps taps = {w.start, w.end - w.start};
+  float total = 0.0f;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) total += taps.weights[k] = k < taps.count ? weight_at(axis, w.t + k * axis->scale) : 0.0f;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) taps.weights[k] /= total;
+  return taps;
+}
+
+FN float apply_taps(const Taps *taps, const float *line, int stride) {
+  float sum = -0.0f;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) {
+    if (k < taps->count) sum += taps->weights[k] * line[(taps->start + k) * stride];
   }
   return sum;
 }
 
-FN void regrid_component(const Source *s, const Layer *l, const Patch *patch, Block *b, int c, int x0) {
+// The factor that makes up for the taps outside samples 0 to count-1, when the block's first is at origin.
+FN float make_up(const Taps *taps, int origin, int count) {
+  float kept = 0.0f;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) kept += (u32)(origin + taps->start + k) < (u32)count ? taps->weights[k] : 0.0f;
+  return reciprocal(kept);
+}
+
+// Scaled pictures with alpha have one grid, and come out weighted by it.
+FN int fixed_weighted(const Source *s) { return SCALED && s->f.c[ALPHA].bits; }
+
+FN void filter_component(const Source *s, const Layer *l, const Patch *patch, Block *b, int c, int x0, int y0) {
   const Format *f = &s->f;
   const Component *k = &f->c[c];
-  int across = BLOCK_W / k->sub_x, down = BLOCK_H / k->sub_y, sub_x = target_sub_x(s, c), sub_y = target_sub_y(s, c);
-  float samples[BLOCK_H + 2][BLOCK_W + 2], lines[BLOCK_H + 1][BLOCK_W + 2];
-  OVER(x, y, -REACH_X, -REACH_Y, across + REACH_X, down + REACH_Y) {
-    const PatchRow *row = &patch->rows[k->plane][y + 1];
-    samples[y + 1][x + 1] = x < 0 ? unpack(f, c, row->before, k->per_cell - 1) : x < across ? unpack(f, c, row->under, x) : unpack(f, c, row->after, 0);
+  const Axis *axes = FIXED_AXES[s->split && (c == 1 || c == 2)];
+  const int across = PATCH_W / k->sub_x, down = PATCH_H / k->sub_y, pitch = PATCH_W + 2 * REACH_X;
+  const int width = BLOCK_W / target_sub_x(s, c), height = BLOCK_H / target_sub_y(s, c);
+  float samples[PATCH_H + 2 * REACH_Y][PATCH_W + 2 * REACH_X], lines[BLOCK_H + 1][PATCH_W + 2 * REACH_X];
+  OVER(x, y, -REACH_X, 0, across + REACH_X, down + 2 * REACH_Y) {
+    float v = patch_sample(f, c, &patch->rows[k->plane][y], x);
+    if (fixed_weighted(s)) {
+      float alpha = patch_sample(f, ALPHA, &patch->rows[f->c[ALPHA].plane][y], x) * alpha_unit(s);
+      v = c == ALPHA ? alpha : v * ((alpha + ALPHA_FLOOR) * raw_unit(k->bits));
+    }
+    samples[y][x + REACH_X] = v;
   }
-  if (REACH_X && k->sub_x > 1 && k->per_cell > 1) {
-    // Repeating a cell of several chroma samples does not repeat the edge sample.
-    OVER(x, y, 0, -REACH_Y, across + 1, down + REACH_Y) {
-      float *at = &samples[y + 1][x + 1];
-      if (x == 0) at[-1] = x0 > 0 ? at[-1] : at[0];
-      if (x > 0) at[0] = x0 + x * k->sub_x < l->width ? at[0] : at[-1];
+  if (!CUT && k->per_cell > 1 && (SCALED || k->sub_x > 1)) {
+    // Repeating a cell of several samples does not repeat the edge sample.
+    int origin = (u32)x0 / BLOCK_W * across, count = divide_up(l->width, k->sub_x);
+    OVER(x, y, 1, 0, across + REACH_X, down + 2 * REACH_Y) {
+      float *at = &samples[y][x + REACH_X];
+      if (x <= REACH_X) at[-2 * x] = origin >= x ? at[-2 * x] : at[1 - 2 * x];
+      if (x >= across || !SCALED) *at = origin + x < count ? *at : at[-1];
     }
   }
-  OVER(x, y, -REACH_X, -margin_y(s), across + REACH_X, BLOCK_H / sub_y) {
-    lines[y + 1][x + 1] = regrid(&samples[0][x + 1], BLOCK_W + 2, k->sub_y, f->cosited_y, sub_y, OUT.cosited_y, y);
+  Taps rows[BLOCK_H + 1], columns[BLOCK_W + 1];
+  UNROLL for (int y = -margin_y(s); y < height; y++) rows[y + 1] = fixed_taps(s, &axes[1], y);
+  UNROLL for (int x = -margin_x(s); x < width; x++) columns[x + 1] = fixed_taps(s, &axes[0], x);
+  OVER(x, y, 0, -margin_y(s), across + 2 * REACH_X, height) lines[y + 1][x] = apply_taps(&rows[y + 1], &samples[REACH_Y][x], pitch);
+  OVER(x, y, -margin_x(s), -margin_y(s), width, height) AT(b, c, x, y) = apply_taps(&columns[x + 1], &lines[y + 1][REACH_X], 1);
+  if (c == ALPHA && !fixed_weighted(s)) OVER(x, y, -margin_x(s), -margin_y(s), width, height) AT(b, c, x, y) *= alpha_unit(s);
+}
+
+// Normalises the windows of a block that reaches past the edge.
+FN void make_up_component(const Source *s, const Layer *l, Block *b, int c, int x0, int y0) {
+  const Component *k = &s->f.c[c];
+  const Axis *axes = FIXED_AXES[s->split && (c == 1 || c == 2)];
+  const int width = BLOCK_W / target_sub_x(s, c), height = BLOCK_H / target_sub_y(s, c);
+  float columns[BLOCK_W + 1];
+  UNROLL for (int x = -margin_x(s); x < width; x++) {
+    Taps taps = fixed_taps(s, &axes[0], x);
+    columns[x + 1] = make_up(&taps, (u32)x0 / BLOCK_W * (PATCH_W / k->sub_x), (u32)l->width / k->sub_x);
   }
-  OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W / sub_x, BLOCK_H / sub_y) {
-    float v = regrid(lines[y + 1], 1, k->sub_x, f->cosited_x, sub_x, OUT.cosited_x, x);
-    AT(b, c, x, y) = c == ALPHA ? v * alpha_unit(s) : v;
+  UNROLL for (int y = -margin_y(s); y < height; y++) {
+    Taps taps = fixed_taps(s, &axes[1], y);
+    float row = make_up(&taps, (u32)y0 / BLOCK_H * (PATCH_H / k->sub_y), l->planes[k->plane].rows);
+    UNROLL for (int x = -margin_x(s); x < width; x++) AT(b, c, x, y) *= row * columns[x + 1];
   }
 }
 
@@ -72,13 +134,23 @@ KERNEL(gstgpu_direct) {
   int x0, y0;
   if (!own_block(&args, &x0, &y0)) return;
   Patch patch;
-  if (l->aligned && x0 + BLOCK_W <= l->width) {
+  // Only aligned pictures of whole blocks are scaled here.
+  if (SCALED || (l->aligned && x0 + BLOCK_W <= l->width)) {
     EACH(p, if (p < s->f.planes) read_patch(&s->f, l, &patch, p, x0, y0, 1))
   } else {
     EACH(p, if (p < s->f.planes) read_patch(&s->f, l, &patch, p, x0, y0, 0))
   }
   Block b;
-  EACH(c, if (s->f.c[c].bits) regrid_component(s, l, &patch, &b, c, x0))
-  convert_block(&args, s, l, &b, raw_unit(s->f.c[0].bits), x0, y0);
+  EACH(c, if (s->f.c[c].bits) filter_component(s, l, &patch, &b, c, x0, y0))
+  const int margin = divide_up(2 * most(REACH_X, REACH_Y) * RATIO_OUT, RATIO_IN);
+  Rect reached = {x0 - margin, y0 - margin, x0 + BLOCK_W + margin, y0 + BLOCK_H + margin};
+  if (CUT && !encloses(l->into, reached)) EACH(c, if (s->f.c[c].bits) make_up_component(s, l, &b, c, x0, y0))
+  if (fixed_weighted(s)) {
+    OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
+      float factor = unweight(AT(&b, ALPHA, x, y) + ALPHA_FLOOR);
+      EACH(c, if (c != ALPHA) AT(&b, c, x, y) *= factor)
+    }
+  }
+  convert_block(&args, s, l, &b, fixed_weighted(s) ? 1.0f : raw_unit(s->f.c[0].bits), x0, y0);
   store_block(&args, &b, x0, y0, 0);
 }

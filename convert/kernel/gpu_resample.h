@@ -61,25 +61,34 @@ FN float run_alpha(const Source *s, const Layer *l, int pass, const RunWords *ru
   return mean_alpha(s, l, column + i, pair[0], pair[1]);
 }
 
-// Adds a window of rows to sums, and returns the sum of their weights.
-FN float filter_run(const Source *s, const Layer *l, int pass, Window w, int column, float (*sums)[RUN_LIMIT], int wide) {
+// Adds rows k to k+taps-1 of a window to sums, and returns the sum of their weights. Rows past
+// its end weigh nothing: a branch here would make each load wait for the one before.
+FN float add_rows(const Source *s, const Layer *l, int pass, Window w, int k, int taps, int column, float (*sums)[RUN_LIMIT], int wide) {
   const Axis *axis = &l->axes[pass][1];
-  const int at_once = wide ? TAPS_AT_ONCE : 1, weighted = in_pass(s, pass, ALPHA);
-  float total = 0.0f;
-  ROLLED for (int k = w.start; k < w.end; k += at_once) {
-    RunWords runs[TAPS_AT_ONCE];
-    UNROLL for (int j = 0; j < at_once; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, least(k + j, w.end - 1)), wide);
-    float t = w.t + (float)(k - w.start) * axis->scale;
-    UNROLL for (int j = 0; j < at_once; j++) {
-      if (j > 0 && k + j >= w.end) break;
-      float weight = weight_at(axis, t + j * axis->scale), scaled = weight * raw_unit(s->f.c[pass].bits);
-      total += weight;
-      UNROLL for (int i = 0; i < s->run[pass]; i++) {
-        float alpha = weighted ? run_alpha(s, l, pass, &runs[j], column, i) : 1.0f;
-        sums[ALPHA][i] += weight * alpha;
-        EACH(c, if (c != ALPHA && in_pass(s, pass, c)) sums[c][i] += scaled * alpha * unpack(&s->f, c, runs[j].planes[s->f.c[c].plane], i))
-      }
+  RunWords runs[TAPS_AT_ONCE];
+  UNROLL for (int j = 0; j < taps; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, j ? least(k + j, w.end - 1) : k), wide);
+  float t = w.t + (float)(k - w.start) * axis->scale, total = -0.0f;
+  UNROLL for (int j = 0; j < taps; j++) {
+    float weight = j == 0 || k + j < w.end ? weight_at(axis, t + j * axis->scale) : 0.0f, scaled = weight * raw_unit(s->f.c[pass].bits);
+    total += weight;
+    UNROLL for (int i = 0; i < s->run[pass]; i++) {
+      float alpha = in_pass(s, pass, ALPHA) ? run_alpha(s, l, pass, &runs[j], column, i) : 1.0f;
+      sums[ALPHA][i] += weight * alpha;
+      EACH(c, if (c != ALPHA && in_pass(s, pass, c)) sums[c][i] += scaled * alpha * unpack(&s->f, c, runs[j].planes[s->f.c[c].plane], i))
     }
+  }
+  return total;
+}
+
+// Adds a window of rows to sums, and returns the sum of their weights.
+FN float filter_run(const Source *s, const Layer *l, int pass, Window w, int column, float (*sums)[RUN_LIMIT]) {
+  float total = 0.0f;
+  int k = w.start;
+  if (l->aligned && (column + s->run[pass]) * s->f.c[pass].sub_x <= l->width) {
+    ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(s, l, pass, w, k, TAPS_AT_ONCE, column, sums, 1);
+    if (k < w.end) total += add_rows(s, l, pass, w, k, 2, column, sums, 1);
+  } else {
+    ROLLED for (; k < w.end; k++) total += add_rows(s, l, pass, w, k, 1, column, sums, 0);
   }
   return total;
 }
@@ -93,8 +102,7 @@ FN void stage_band(const Source *s, const Layer *l, int pass, float *stage, int 
     int column = from + offset;
     Window w = window_at(s, &l->axes[pass][1], top + row);
     float sums[4][RUN_LIMIT] = {{0.0f}};
-    int wide = l->aligned && (column + run) * s->f.c[pass].sub_x <= l->width;
-    float norm = reciprocal(wide ? filter_run(s, l, pass, w, column, sums, 1) : filter_run(s, l, pass, w, column, sums, 0));
+    float norm = reciprocal(filter_run(s, l, pass, w, column, sums));
     EACH(c, if (in_pass(s, pass, c)) {
       float *line = stage + (pass_components(s, pass, c) * band_rows(s, pass) + row) * STAGE_PITCH;
       UNROLL for (int i = 0; i < run; i++) line[32 % run ? skew(offset + i) : skew(offset) + i] = sums[c][i] * norm;
@@ -140,11 +148,12 @@ FN void resample_pass(const Args *a, const Source *s, const Layer *l, int pass, 
     }
     if (!mine) continue;
     float norm = reciprocal(total);
-    UNROLL for (int y = 0; y < band; y++) {
+    // Going up, the rows that a short band lacks land on its last row before the real one does.
+    UNROLL for (int y = band - 1; y >= 0; y--) {
       float alpha = sums[lines - band + y], factor = in_pass(s, pass, ALPHA) ? unweight(alpha) : norm;
-      EACH(c, if (made_by_pass(s, pass, c) && y < rows) {
+      EACH(c, if (made_by_pass(s, pass, c)) {
         float v = c == ALPHA ? alpha * norm - ALPHA_FLOOR : sums[pass_components(s, pass, c) * band + y] * factor;
-        shared[tile_origin(a, s, c) + at + y * down] = v;
+        (shared + tile_origin(a, s, c) + at)[least(y, rows - 1) * down] = v;
       })
     }
   }

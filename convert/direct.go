@@ -1,0 +1,116 @@
+package convert
+
+import (
+	"image"
+	"math"
+)
+
+// ratio is the scaling that a direct kernel does on both axes: in input pixels for each out.
+// A program with any but sameSize has that kernel alone, and is an extra beside the general one.
+type ratio struct {
+	in, out     int
+	method      Method
+	noAntialias bool
+}
+
+var sameSize = ratio{in: 1, out: 1}
+
+// Limits on a scaling direct kernel, past which its registers run out.
+const (
+	maxRatioIn    = 4
+	maxRatioOut   = 2
+	maxReach      = 4
+	maxPatchBytes = 640
+)
+
+func (r ratio) options() Options { return Options{Method: r.method, NoAntialias: r.noAntialias} }
+
+// cuts reports whether windows must be cut at the edge, where repeating it would give another result.
+func (r ratio) cuts() bool {
+	return r != sameSize && !r.options().fixedTaps() && (r.in > r.out || r.method != Bilinear)
+}
+
+// hasDirect reports whether the program has a direct kernel, which cannot weight by alpha between grids.
+func (c code) hasDirect() bool {
+	if c.mode != modeConvert && c.mode != modeTensor {
+		return false
+	}
+	s := c.sources[0]
+	sameGrid := s.separate && s.sub == c.out.sub && s.cositedX == c.out.cositedX && s.cositedY == c.out.cositedY
+	return !s.alpha || !s.split || sameGrid && c.ratio == sameSize
+}
+
+// fixedAxes gives the windows that every block of the direct kernel has.
+func (c code) fixedAxes() (axes [2][2]axisArgs) {
+	s := c.sources[0]
+	for pass := range axes {
+		from := s.subOf(pass)
+		to, _ := c.target(s, pass)
+		for i, grids := range [2][2]grid{
+			{{from.x, s.cositedX, wholeFrame}, {to.x, c.out.cositedX, wholeFrame}},
+			{{from.y, s.cositedY, wholeFrame}, {to.y, c.out.cositedY, wholeFrame}},
+		} {
+			a := mapping{crop: span{0, c.ratio.in}, into: span{0, c.ratio.out}, from: grids[0], to: grids[1]}.args(c.ratio.options())
+			a.lo, a.hi = math.MinInt16, math.MaxInt16
+			axes[pass][i] = a
+		}
+	}
+	return axes
+}
+
+// reach gives how many samples beyond those under its block the direct kernel reads, and its most taps.
+func (c code) reach() (beyond image.Point, taps int) {
+	s, block := c.sources[0], c.block()
+	past := func(a axisArgs, margin, outputs, under int) int {
+		taps = max(taps, a.taps())
+		first, end := (a.first-a.step*int64(margin))>>32, (a.first+a.step*int64(outputs-1)+a.span)>>32
+		return max(int(-first), int(end)-under)
+	}
+	patch := block.Mul(c.ratio.in).Div(c.ratio.out)
+	for pass := range s.passes() {
+		axes, from := c.fixedAxes()[pass], s.subOf(pass)
+		to, margin := c.target(s, pass)
+		beyond.X = max(beyond.X, past(axes[0], margin.X, block.X/to.x, patch.X/from.x))
+		beyond.Y = max(beyond.Y, past(axes[1], margin.Y, block.Y/to.y, patch.Y/from.y))
+	}
+	return beyond, taps
+}
+
+// directWindow gives the part of the input that a direct kernel would see, if the step is one
+// that it can do at some ratio.
+func (r *route) directWindow(s *step, g geometry) *view {
+	corner := g.crop.Min
+	if s.out.field != wholeFrame || g.turn != NoTurn || g.into != r.out.bounds() || corner.X%r.in.cellPixels() != 0 || corner.Y%r.in.sub.y != 0 {
+		return nil
+	}
+	return &view{layout: r.in.layout, width: g.crop.Dx(), height: g.crop.Dy(), corner: corner, field: wholeFrame}
+}
+
+// directCode gives the program whose direct kernel does the job, if there is one.
+func (j *job) directCode() (c code, ok bool) {
+	c, window := j.code, j.steps[0].window
+	if window == nil || !c.hasDirect() {
+		return c, false
+	}
+	in, out := image.Pt(window.width, window.height), j.out.bounds().Max
+	if in == out {
+		return c, true
+	}
+	for c.ratio.out = 1; c.ratio.out <= maxRatioOut; c.ratio.out++ {
+		if c.ratio.in = in.X * c.ratio.out / out.X; c.ratio.in <= maxRatioIn && in.Mul(c.ratio.out) == out.Mul(c.ratio.in) {
+			c.ratio.method, c.ratio.noAntialias = j.options.Method, j.options.NoAntialias
+			return c, c.hasDirect() && c.scalesDirectly(in, out)
+		}
+	}
+	return c, false
+}
+
+func (c code) scalesDirectly(in, out image.Point) bool {
+	s, block := c.sources[0], c.block()
+	beyond, _ := c.reach()
+	patch, bytes := block.Mul(c.ratio.in).Div(c.ratio.out).Add(beyond.Mul(2)), 0
+	for _, p := range s.planes {
+		bytes += patch.X * patch.Y * p.cellBytes / (p.cellPixels * p.subY)
+	}
+	return out.X%block.X == 0 && in.Y%s.sub.y == 0 && out.Y%c.out.sub.y == 0 && max(beyond.X, beyond.Y) <= maxReach && bytes <= maxPatchBytes
+}
