@@ -1,0 +1,55 @@
+"""The PyTorch half of the tensor rows: from planar RGB bytes on the device to a letterboxed float tensor.
+
+It speaks the protocol of package worker.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+
+import torch
+import torch.nn.functional as F
+
+Step = Callable[[torch.Tensor], torch.Tensor]
+DISTINCT = 12
+
+
+def pad(frame: torch.Tensor) -> torch.Tensor:
+    return F.pad(frame * (1 / 255), (0, 0, 140, 140), value=0x72 / 255)
+
+
+def scale_and_pad(frame: torch.Tensor) -> torch.Tensor:
+    return pad(F.interpolate(frame.float(), (360, 640), mode="bilinear", antialias=True))
+
+
+JOBS: dict[str, tuple[Step, int, int]] = {"pad": (pad, 360, 640), "scale_and_pad": (scale_and_pad, 1080, 1920)}
+
+
+def micros_a_frame(step: Step, inputs: list[torch.Tensor], frames: int) -> float:
+    start = time.perf_counter()
+    for i in range(frames):
+        step(inputs[i % DISTINCT])
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) * 1e6 / frames
+
+
+def serve() -> None:
+    step: Step = pad
+    inputs: list[torch.Tensor] = []
+    with os.fdopen(3, "w") as replies, torch.inference_mode():
+        for line in sys.stdin:
+            request = json.loads(line)
+            micros: list[float] = []
+            if "Open" in request:
+                step, height, width = JOBS[request["Open"]["Torch"]]
+                shape = (1, 3, height, width)
+                inputs = [torch.randint(256, shape, dtype=torch.uint8, device="cuda") for _ in range(DISTINCT)]
+                assert step(inputs[0]).shape == (1, 3, 640, 640)
+            elif request["Frames"]:
+                micros = [micros_a_frame(step, inputs, request["Frames"]) for _ in range(request["Runs"] + 1)][1:]
+            print(json.dumps({"Micros": micros}), file=replies, flush=True)
+
+
+serve()

@@ -1,0 +1,155 @@
+package worker
+
+/*
+#include <stddef.h>
+#include <stdint.h>
+
+// NPP's ABI, so that nothing of it is needed to build. It takes these by value, which is easiest from C.
+typedef struct { int width, height; } NppSize;
+typedef struct { int x, y, width, height; } NppRect;
+typedef struct {
+	uintptr_t stream;
+	int device, processors, threads_per_processor, threads_per_block;
+	size_t shared_per_block;
+	int major, minor;
+	unsigned stream_flags;
+	int reserved;
+} NppContext;
+typedef int (*NppResize)(uint64_t, int, NppSize, NppRect, uint64_t, int, NppSize, NppRect, int, NppContext);
+
+static int npp_resize(uintptr_t resize, NppContext c, uint64_t src, NppSize in, int distinct, uint64_t dst, NppSize out,
+		int filter, int frames) {
+	size_t in_bytes = 4ul * in.width * in.height, out_bytes = 4ul * out.width * out.height;
+	for (int i = 0; i < frames; i++) {
+		int status = ((NppResize)resize)(src + i % distinct * in_bytes, 4 * in.width, in, (NppRect){0, 0, in.width, in.height},
+			dst + i % 2 * out_bytes, 4 * out.width, out, (NppRect){0, 0, out.width, out.height}, filter, c);
+		if (status)
+			return status;
+	}
+	return 0;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/gstgpu/gstgpu/device"
+)
+
+// NPP's filters.
+const (
+	NPPSuperSampling = 8
+	NPPLanczos       = 16
+)
+
+// npp resizes RGBA on the primary context, which CUDA's runtime shares with our device.
+type npp struct {
+	Resize
+	resize   C.uintptr_t
+	context  C.NppContext
+	stream   *device.Stream
+	src, dst *device.Buffer
+	result   *device.HostBuffer
+}
+
+func openNPP(r Resize) (subject, error) {
+	resize, err := symbols([]string{"libnppig.so.13", "libnppig.so.12", "libnppig.so"}, "nppiResize_8u_C4R_Ctx")
+	if err != nil {
+		return nil, fmt.Errorf("no NPP (install libnpp from the CUDA toolkit): %w", err)
+	}
+	d, err := device.Open(device.NVIDIA, -1)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	n := &npp{Resize: r, resize: resize[0]}
+	if err := n.allocate(d); err != nil {
+		n.close()
+		return nil, err
+	}
+	return n, nil
+}
+
+func (n *npp) allocate(d *device.Device) (err error) {
+	if n.stream, err = d.NewStream(); err != nil {
+		return err
+	}
+	size := n.In.Bytes()
+	if n.src, err = d.Alloc(Distinct * size); err != nil {
+		return err
+	}
+	if n.dst, err = d.Alloc(2 * n.Out.Bytes()); err != nil {
+		return err
+	}
+	if n.result, err = d.AllocHost(n.Out.Bytes()); err != nil {
+		return err
+	}
+	var capability C.int
+	if _, err := fmt.Sscanf(string(d.Info().Target), "sm_%d", &capability); err != nil {
+		return err
+	}
+	const nonBlocking = 1
+	n.context = C.NppContext{
+		stream: C.uintptr_t(n.stream.Handle()), device: C.int(d.Info().ID), processors: C.int(d.Info().Processors),
+		threads_per_processor: 2048, threads_per_block: 1024, shared_per_block: 48 << 10,
+		major: capability / 10, minor: capability % 10, stream_flags: nonBlocking,
+	}
+	frames := noise(size + Distinct*64)
+	for i := range Distinct {
+		if err := n.stream.Upload(n.src.Pointer()+device.Pointer(i*size), frames[i*64:], device.Rows{Bytes: size, Count: 1}); err != nil {
+			return err
+		}
+	}
+	return n.stream.Sync()
+}
+
+func (n *npp) run(frames int) (time.Duration, error) {
+	size := func(f Frame) C.NppSize { return C.NppSize{C.int(f.Width), C.int(f.Height)} }
+	start := time.Now()
+	status := C.npp_resize(n.resize, n.context, C.uint64_t(n.src.Pointer()), size(n.In), Distinct,
+		C.uint64_t(n.dst.Pointer()), size(n.Out), C.int(n.Filter), C.int(frames))
+	if status != 0 {
+		return 0, fmt.Errorf("nppiResize gave status %d", status)
+	}
+	if err := n.stream.DownloadPinned(n.result.Bytes(), n.dst.Pointer(), device.Rows{Bytes: n.Out.Bytes(), Count: 1}); err != nil {
+		return 0, err
+	}
+	err := n.stream.Sync()
+	return time.Since(start), err
+}
+
+func (n *npp) close() {
+	for _, b := range []*device.Buffer{n.src, n.dst} {
+		if b != nil {
+			_ = b.Free()
+		}
+	}
+	if n.result != nil {
+		_ = n.result.Free()
+	}
+	if n.stream != nil {
+		_ = n.stream.Close()
+	}
+}
+
+// symbols finds C functions in the first of the libraries that loads, or in those that it needs.
+func symbols(libraries []string, names ...string) (found []C.uintptr_t, err error) {
+	var library uintptr
+	for _, name := range libraries {
+		if library, err = purego.Dlopen(name, purego.RTLD_NOW); err == nil {
+			break
+		}
+	}
+	for _, name := range names {
+		var address uintptr
+		if err == nil {
+			address, err = purego.Dlsym(library, name)
+		}
+		found = append(found, C.uintptr_t(address))
+	}
+	return found, err
+}

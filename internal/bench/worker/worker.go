@@ -1,0 +1,153 @@
+// Package worker is the process in which one contender is timed. Each contender has its own, so that none shares a
+// context, a heap or a crash with another. Requests come as JSON on standard input, and replies go to descriptor 3.
+package worker
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/gstgpu/gstgpu/convert"
+)
+
+// Frame is the format and size of a picture.
+type Frame struct {
+	Format        convert.Format
+	Width, Height int
+}
+
+// Bytes counts the picture's bytes, without padding.
+func (f Frame) Bytes() int {
+	total := 0
+	for p := range f.Format.Planes() {
+		rowBytes, rows := f.Format.PlaneSize(p, f.Width, f.Height)
+		total += rowBytes * rows
+	}
+	return total
+}
+
+// Resize is a conversion by a library, outside any pipeline.
+type Resize struct {
+	In, Out Frame
+	// Filter is the library's own constant.
+	Filter int
+}
+
+// Job is what to time. One field is set.
+type Job struct {
+	Pipeline *Pipeline `json:",omitempty"`
+	NPP      *Resize   `json:",omitempty"`
+	Swscale  *Resize   `json:",omitempty"`
+	// Torch names a function of the benchmark's Python worker, which speaks the same protocol.
+	Torch string `json:",omitempty"`
+}
+
+// Request opens a job, times the open one, or runs it live. The zero Request closes it.
+type Request struct {
+	Open *Job `json:",omitempty"`
+	// A warm-up is followed by Runs runs of Frames frames.
+	Frames, Runs int
+	// Period, if set, paces Frames frames through every copy of a pipeline.
+	Period time.Duration
+}
+
+// Reply answers a Request.
+type Reply struct {
+	// Micros is the time of a frame in each run; after a live run, the latency of every frame.
+	Micros []float64
+	// Allocs counts Go allocations a frame, and Cores the processors that a live run kept busy.
+	Allocs, Cores  float64
+	Warning, Error string
+}
+
+type subject interface {
+	// run gives the time that so many frames take.
+	run(frames int) (time.Duration, error)
+	close()
+}
+
+// Serve answers requests until standard input ends.
+func Serve() error {
+	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.NewFile(3, "replies"))
+	var s server
+	for {
+		var q Request
+		if err := in.Decode(&q); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		reply, err := s.answer(q)
+		if err != nil {
+			reply.Error = err.Error()
+		}
+		if p, ok := s.open.(pipelines); ok {
+			reply.Warning = p.warning()
+		}
+		if err := out.Encode(reply); err != nil {
+			return err
+		}
+	}
+}
+
+type server struct{ open subject }
+
+func (s *server) answer(q Request) (reply Reply, err error) {
+	if q.Frames == 0 {
+		if s.open != nil {
+			s.open.close()
+			s.open = nil
+		}
+		if q.Open != nil {
+			s.open, err = open(*q.Open)
+		}
+		return reply, err
+	}
+	if s.open == nil {
+		return reply, errors.New("no job is open")
+	}
+	if p, ok := s.open.(pipelines); ok && q.Period > 0 {
+		return p.live(q.Frames, q.Period)
+	}
+	return timeRuns(s.open, q.Frames, q.Runs)
+}
+
+func open(j Job) (subject, error) {
+	switch {
+	case j.Pipeline != nil:
+		return openPipelines(*j.Pipeline)
+	case j.NPP != nil:
+		return openNPP(*j.NPP)
+	case j.Swscale != nil:
+		return openSwscale(*j.Swscale)
+	}
+	return nil, fmt.Errorf("not a job for this worker: %+v", j)
+}
+
+func timeRuns(s subject, frames, runs int) (Reply, error) {
+	// Two warm-ups, the second of one frame, so that both of the outputs that take turns have been read once.
+	for _, n := range []int{frames/4 + 1, 1} {
+		if _, err := s.run(n); err != nil {
+			return Reply{}, err
+		}
+	}
+	reply := Reply{Micros: make([]float64, runs)}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range runs {
+		d, err := s.run(frames)
+		if err != nil {
+			return Reply{}, err
+		}
+		reply.Micros[i] = micros(d) / float64(frames)
+	}
+	runtime.ReadMemStats(&after)
+	reply.Allocs = float64(after.Mallocs-before.Mallocs) / float64(frames*runs)
+	return reply, nil
+}
+
+func micros(d time.Duration) float64 { return d.Seconds() * 1e6 }
