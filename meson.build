@@ -29,6 +29,8 @@ command = custom_target(
   install_mode: 'rwxr-xr-x',
 )
 
+install_subdir('kernels', install_dir: get_option('datadir') / 'gstgpu')
+
 test_env = {
   'GST_PLUGIN_PATH': meson.current_build_dir(),
   'GST_REGISTRY': meson.current_build_dir() / 'test-registry.bin',

@@ -41,6 +41,14 @@ need_gstreamer() {
 	done
 }
 
+# conda-forge's GStreamer has no software H.264 or H.265 decoder without FFmpeg, which is large and of another version.
+need_decoders() {
+	[[ $GSTGPU_GSTREAMER == 1.28 ]] || return 0
+	install_prefix "$GSTGPU_DEV_HOME/libav" gst-libav=1.28.1
+	mkdir -p "$decoders"
+	ln -sf ../gstreamer-1.0/libgstlibav.so "$decoders/"
+}
+
 need_nvrtc() {
 	install_prefix "$GSTGPU_CUDA_PREFIX" cuda-version=13.2 cuda-nvrtc cuda-nvrtc-dev cuda-cudart-dev_linux-64 \
 		cuda-nvcc-tools cuda-nvdisasm cuda-cuobjdump
