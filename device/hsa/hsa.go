@@ -19,7 +19,7 @@ import (
 )
 
 // Backend is for package device.
-var Backend = driver.Backend{Name: "hsa", List: list, Open: open}
+var Backend = &driver.Backend{Name: "hsa", List: list, Open: open}
 
 // system is the initialised runtime and the agents that it has.
 type system struct {

@@ -23,6 +23,7 @@ const (
 	kernargSlotSize   = 4096 + hiddenArgsSize
 	handoffCount      = 32
 	countdownStart    = 1 << 62
+	copyGrace         = 5 * time.Second
 )
 
 // queue is what a stream handle points to. It is in native memory and holds no Go pointer, so every Go runtime
@@ -33,6 +34,7 @@ const (
 type queue struct {
 	lock      spinLock
 	failure   atomic.Uint32 // a status
+	failedAt  atomic.Int64  // Unix nanoseconds
 	ring      *ring
 	kernargs  uintptr
 	countdown signal
@@ -142,6 +144,7 @@ func (d *device) newQueue() (*queue, error) {
 
 // fail releases all that waits for a queue that has stopped: threads, other queues and copy engines.
 func (q *queue) fail(l *library, cause status) {
+	q.failedAt.CompareAndSwap(0, time.Now().UnixNano())
 	q.failure.CompareAndSwap(success, uint32(cause))
 	l.store(q.alive, 0)
 	for i := range q.handoffs {
@@ -186,9 +189,11 @@ func (d *device) drain() {
 		if d.sleepUntil(q, q.issued.Load()) == nil || q.failure.Load() == success {
 			continue
 		}
-		// The queue has stopped, but its copies may still be running.
-		for i := range q.handoffs {
-			d.await(q.handoffs[i].finished, 1)
+		// The queue has stopped. Its copies may still be running, or may have stopped with it.
+		for i := 0; i < handoffCount && time.Since(time.Unix(0, q.failedAt.Load())) < copyGrace; {
+			if d.await(q.handoffs[i].finished, 1) {
+				i++
+			}
 		}
 	}
 }

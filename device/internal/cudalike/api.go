@@ -23,6 +23,8 @@ type API struct {
 
 	// ErrorName gives the vendor's name for a result.
 	ErrorName func(Result) string
+	// Spell2D, if set, gives the call that stands for Memcpy2DAsync.
+	Spell2D func(Memcpy2D, driver.Stream) (dl.Func, [9]uintptr)
 }
 
 // Result is a CUresult or hipError_t.

@@ -8,7 +8,7 @@ import (
 	"github.com/gstgpu/gstgpu/internal/dl"
 )
 
-// Memcpy2D is CUDA_MEMCPY2D and hip_Memcpy2D.
+// Memcpy2D is CUDA_MEMCPY2D.
 type Memcpy2D struct {
 	_             structs.HostLayout
 	Src, Dst      Side
@@ -28,9 +28,13 @@ func onHost(b []byte) Side           { return Side{Kind: MemoryHost, Host: dl.Ad
 func onDevice(p driver.Pointer) Side { return Side{Kind: MemoryDevice, Device: uintptr(p)} }
 
 func (d *Device) copy2D(stream driver.Stream, dst, src Side, r driver.Rows) error {
+	dst.Pitch, src.Pitch = uintptr(max(r.DstPitch, r.Bytes)), uintptr(max(r.SrcPitch, r.Bytes))
+	if d.API.Spell2D != nil {
+		f, args := d.API.Spell2D(Memcpy2D{Src: src, Dst: dst, Width: uintptr(r.Bytes), Height: uintptr(r.Count)}, stream)
+		return d.call(f, args[:]...)
+	}
 	s := getScratch()
 	defer scratches.Put(s)
-	dst.Pitch, src.Pitch = uintptr(max(r.DstPitch, r.Bytes)), uintptr(max(r.SrcPitch, r.Bytes))
 	s.copy = Memcpy2D{Src: src, Dst: dst, Width: uintptr(r.Bytes), Height: uintptr(r.Count)}
 	return d.callWith(s, d.API.Memcpy2DAsync, address(&s.copy), uintptr(stream))
 }

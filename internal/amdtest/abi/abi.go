@@ -39,12 +39,26 @@ func Flags(prefix string) []string {
 // its C name, and has the C compiler confirm every value, size and offset. The file may import nothing.
 func Check(t *testing.T, file string, headers ...string) {
 	t.Helper()
+	confirm(t, read(t, file), headers)
+}
+
+// CheckValues has the C compiler confirm the value of each name.
+func CheckValues(t *testing.T, values map[string]int, headers ...string) {
+	t.Helper()
+	var facts []string
+	for name, value := range values {
+		facts = append(facts, fmt.Sprintf("%s == %d", name, value))
+	}
+	confirm(t, facts, headers)
+}
+
+func confirm(t *testing.T, facts, headers []string) {
+	t.Helper()
 	prefix := Prefix(t)
 	source := "#include <stddef.h>\n"
 	for _, header := range headers {
 		source += "#include <" + header + ">\n"
 	}
-	facts := read(t, file)
 	for _, fact := range facts {
 		source += fmt.Sprintf("_Static_assert(%s, %q);\n", fact, fact)
 	}

@@ -121,13 +121,11 @@ func (w *wave) run() {
 
 // Kernarg lays out the kernel's arguments as a runtime must: the explicit ones, then the hidden
 // ones wherever the metadata puts them. Services that need a host, such as printf, get null.
-func (s Signature) Kernarg(explicit []byte, d Dispatch) ([]byte, error) {
+func (s Signature) Kernarg(explicit []byte, d Dispatch) []byte {
 	all := make([]byte, s.KernargSize)
-	size := 0
 	for _, arg := range s.Args {
 		name, hidden := strings.CutPrefix(arg.Kind, "hidden_")
 		if !hidden {
-			size = arg.Offset + arg.Size
 			continue
 		}
 		value := 0
@@ -143,11 +141,18 @@ func (s Signature) Kernarg(explicit []byte, d Dispatch) ([]byte, error) {
 		}
 		copy(all[arg.Offset:][:arg.Size], binary.LittleEndian.AppendUint64(nil, uint64(value)))
 	}
-	if len(explicit) != size {
-		return nil, fmt.Errorf("%s takes %d bytes of arguments and was given %d", s.Name, size, len(explicit))
+	copy(all[:s.ExplicitSize()], explicit)
+	return all
+}
+
+// ExplicitSize is the bytes of the arguments that the source declares.
+func (s Signature) ExplicitSize() (size int) {
+	for _, arg := range s.Args {
+		if !strings.HasPrefix(arg.Kind, "hidden_") {
+			size = arg.Offset + arg.Size
+		}
 	}
-	copy(all, explicit)
-	return all, nil
+	return size
 }
 
 // Run executes the dispatch, a workgroup at a time. Each wave runs alone from one barrier to the
