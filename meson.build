@@ -1,4 +1,4 @@
-project('gstgpu', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.1')
+project('gstgpu', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.4')
 
 go = find_program('go')
 foreach library : ['', 'app-', 'base-', 'gl-', 'video-']

@@ -105,7 +105,7 @@ func (c conversion) tiled(side int) worker.Pipeline {
 		fmt.Fprintf(&inputs, " %s ! mix.sink_%d", strings.ReplaceAll(uploaded, "0", fmt.Sprint(i)), i)
 	}
 	return worker.Pipeline{
-		Text: "@compositor name=mix background=black" + pads.String() + " ! DEVICE," + fields(c.out, c.outColour) + " ! " + sink + inputs.String(),
+		Text: "@compositor name=mix" + pads.String() + " ! DEVICE," + fields(c.out, c.outColour) + " ! " + sink + inputs.String(),
 		Caps: c.caps(), Inputs: side * side, Distinct: 4, VideoMeta: true,
 	}
 }
