@@ -98,7 +98,7 @@ need_linter() {
 
 # libraries FILE... lists the shared libraries that the files need, other than the C library's own.
 libraries() {
-	ldd "$@" | awk '$2 == "=>" && $3 ~ /^\// && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util)\.so/ && !seen[$1]++ { print $3 }'
+	{ ldd "$@" 2>/dev/null || true; } | awk '$2 == "=>" && $3 ~ /^\// && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util)\.so/ && !seen[$1]++ { print $3 }'
 }
 
 # gather_baseline DIR copies in the CPU rows' peers: the distribution's videoconvertscale, which unlike conda-forge's
