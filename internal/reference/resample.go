@@ -1,0 +1,303 @@
+package reference
+
+import (
+	"image"
+	"math"
+
+	"github.com/gstgpu/gstgpu/convert"
+)
+
+const (
+	// alphaFloor is added to alpha when it weights colour.
+	alphaFloor = 1.0 / (1 << 20)
+	// nearZero is where a quantity becomes ill-conditioned, as a share of its full scale.
+	nearZero = 1.0 / 16
+	// weightError is how far a filter weight may be off there, as a share of the largest.
+	weightError = 1.0 / (1 << 21)
+)
+
+// placement is one picture on its way into a rectangle of the output.
+type placement struct {
+	in         *Frame
+	out        convert.Picture
+	crop, into image.Rectangle
+	turn       convert.Turn
+	// weighted says that colour is weighted by alpha.
+	weighted bool
+	convert.Options
+}
+
+func across(r image.Rectangle) span { return span{r.Min.X, r.Max.X} }
+func down(r image.Rectangle) span   { return span{r.Min.Y, r.Max.Y} }
+
+func rectOf(x, y span) image.Rectangle { return image.Rect(x.lo, y.lo, x.hi, y.hi) }
+
+func bounds(p convert.Picture) image.Rectangle { return image.Rect(0, 0, p.Width, p.Height) }
+
+func orAll(r image.Rectangle, p convert.Picture) image.Rectangle {
+	if r == (image.Rectangle{}) {
+		return bounds(p)
+	}
+	return r
+}
+
+// turns says, for each turn, whether the output's x and y run along the input's y and x, and
+// whether each runs backwards.
+var turns = map[convert.Turn]struct{ swapped, backX, backY bool }{
+	convert.NoTurn:         {false, false, false},
+	convert.FlipHorizontal: {false, true, false},
+	convert.FlipVertical:   {false, false, true},
+	convert.Rotate180:      {false, true, true},
+	convert.Transpose:      {true, false, false},
+	convert.Rotate90:       {true, true, false},
+	convert.Rotate270:      {true, false, true},
+	convert.Transverse:     {true, true, true},
+}
+
+func (p *placement) fields() bool {
+	return p.in.Interlaced && !turns[p.turn].swapped && p.crop.Dy() >= 4 && p.into.Dy() >= 4
+}
+
+func lattices(p convert.Picture, c int) (x, y lattice) {
+	subX, subY := layoutOf(p.Format).sub(c)
+	return lattice{subX, p.Colour.CositedX}, lattice{subY, p.Colour.CositedY}
+}
+
+// kernel is the taps of every column and row of a rectangle of output samples.
+type kernel struct {
+	rect          image.Rectangle
+	columns, rows [][]tap
+	swapped       bool
+}
+
+func (p *placement) kernel(c int, toX, toY lattice, rect image.Rectangle) kernel {
+	turn, in, out := turns[p.turn], p.in.Colour, p.out.Colour
+	x := axis{crop: across(p.crop), into: across(p.into), reversed: turn.backX, Options: p.Options}
+	y := axis{crop: down(p.crop), into: down(p.into), reversed: turn.backY, Options: p.Options, fields: p.fields()}
+	x.sameSiting = in.CositedX == out.CositedX && in.CositedY == out.CositedY
+	y.sameSiting = x.sameSiting
+	fromX, fromY := lattices(p.in.Picture, c)
+	if turn.swapped {
+		x.crop, y.crop, fromX, fromY = y.crop, x.crop, fromY, fromX
+	}
+	k := kernel{rect: rect, swapped: turn.swapped}
+	for j := rect.Min.X; j < rect.Max.X; j++ {
+		k.columns = append(k.columns, x.taps(fromX, toX, j))
+	}
+	for j := rect.Min.Y; j < rect.Max.Y; j++ {
+		k.rows = append(k.rows, y.taps(fromY, toY, j))
+	}
+	return k
+}
+
+// apply filters src along the output's rows and then along its columns.
+func (k kernel) apply(src *grid) *grid {
+	lines, at := down(src.rect), src.at
+	if k.swapped {
+		lines, at = across(src.rect), func(x, y int) value { return src.at(y, x) }
+	}
+	half := newGrid(rectOf(across(k.rect), lines), func(x, y int) (sum value) {
+		for _, t := range k.columns[x-k.rect.Min.X] {
+			sum.mid += t.weight * at(t.index, y).mid
+		}
+		return sum
+	})
+	return newGrid(k.rect, func(x, y int) (sum value) {
+		for _, t := range k.rows[y-k.rect.Min.Y] {
+			sum.mid += t.weight * half.at(x, t.index).mid
+		}
+		return sum
+	})
+}
+
+// envelope has every weight raised to the largest, so that applying it and multiplying by
+// weightError bounds what errors in the weights can do.
+func (k kernel) envelope() kernel {
+	raise := func(lines [][]tap) [][]tap {
+		raised := make([][]tap, len(lines))
+		for i, taps := range lines {
+			largest := 0.0
+			for _, t := range taps {
+				largest = max(largest, math.Abs(t.weight))
+			}
+			for _, t := range taps {
+				raised[i] = append(raised[i], tap{t.index, largest})
+			}
+		}
+		return raised
+	}
+	return kernel{k.rect, raise(k.columns), raise(k.rows), k.swapped}
+}
+
+// source reads the samples of component c that the crop touches.
+func (p *placement) source(c int) *grid {
+	l := layoutOf(p.in.Format)
+	subX, subY := l.sub(c)
+	zero, unit := coding(p.in.Picture, c)
+	return newGrid(rectOf(across(p.crop).touched(subX), down(p.crop).touched(subY)), func(x, y int) value {
+		return value{mid: (float64(p.in.read(&l.fields[c], x, y)) - zero) / unit}
+	})
+}
+
+// sourceWeights is the weight of each sample of component c: the mean alpha of its pixels.
+func (p *placement) sourceWeights(c int, rect image.Rectangle) *grid {
+	alpha := p.source(Alpha)
+	subX, subY := layoutOf(p.in.Format).sub(c)
+	k := kernel{rect: rect}
+	for x := rect.Min.X; x < rect.Max.X; x++ {
+		k.columns = append(k.columns, evenly(within(across(p.crop), false, pixelsOf(subX, false, x))))
+	}
+	for y := rect.Min.Y; y < rect.Max.Y; y++ {
+		k.rows = append(k.rows, evenly(within(down(p.crop), p.fields(), pixelsOf(subY, p.fields(), y))))
+	}
+	weights := k.apply(alpha)
+	for i := range weights.mid {
+		weights.mid[i] += alphaFloor
+	}
+	return weights
+}
+
+// within moves taps that are outside s to its edge, or to the edge of their field.
+func within(s span, fields bool, taps []tap) []tap {
+	for i, t := range taps {
+		src := whole(s)
+		if fields {
+			src = oneField(s, t.index&1)
+		}
+		taps[i].index = src.nearestTo(t.index)
+	}
+	return taps
+}
+
+func evenly(taps []tap) []tap {
+	for i := range taps {
+		taps[i].weight = 1
+	}
+	return normalised(taps)
+}
+
+// resample takes component c of the input to the samples rect of the given lattices.
+func (p *placement) resample(c int, toX, toY lattice, rect image.Rectangle) *grid {
+	if !layoutOf(p.in.Format).has(c) {
+		if c == Alpha {
+			return flatGrid(rect, value{mid: 1})
+		}
+		return flatGrid(rect, value{})
+	}
+	k, src := p.kernel(c, toX, toY, rect), p.source(c)
+	if !p.weighted {
+		return k.apply(src)
+	}
+	if c == Alpha {
+		alpha, envelope := k.apply(src), k.envelope().apply(src)
+		return newGrid(rect, func(x, y int) value {
+			a := alpha.at(x, y)
+			if math.Abs(a.mid) < nearZero {
+				a.slack = weightError * envelope.at(x, y).mid
+			}
+			return a
+		})
+	}
+	weights := p.sourceWeights(c, src.rect)
+	for i, w := range weights.mid {
+		src.mid[i] *= w
+	}
+	sums, totals, envelope := k.apply(src), k.apply(weights), k.envelope().apply(weights)
+	return newGrid(rect, func(x, y int) value {
+		sum, total := sums.at(x, y), totals.at(x, y)
+		if math.Abs(total.mid) < nearZero {
+			total.slack = weightError * envelope.at(x, y).mid
+			sum.slack = total.slack // no sample is much over 1
+		}
+		return quotient(sum, total)
+	})
+}
+
+func quotient(a, b value) value {
+	least := math.Abs(b.mid) - b.slack
+	if least <= 0 {
+		return value{0, anything}
+	}
+	q := a.mid / b.mid
+	return value{q, min(anything, (a.slack+math.Abs(q)*b.slack)/least)}
+}
+
+// averageDown takes full-resolution chroma to the samples rect of the output. alpha weights it
+// when the placement is weighted.
+func (p *placement) averageDown(full, alpha *grid, rect image.Rectangle) *grid {
+	toX, toY := lattices(p.out, 1)
+	if toX.sub == 1 && toY.sub == 1 {
+		return full
+	}
+	var columns, rows [][]tap
+	for x := rect.Min.X; x < rect.Max.X; x++ {
+		columns = append(columns, within(across(p.into), false, averaging(toX, false, x)))
+	}
+	for y := rect.Min.Y; y < rect.Max.Y; y++ {
+		rows = append(rows, within(down(p.into), p.fields(), averaging(toY, p.fields(), y)))
+	}
+	return newGrid(rect, func(x, y int) value {
+		var sum, total value
+		for _, row := range rows[y-rect.Min.Y] {
+			for _, column := range columns[x-rect.Min.X] {
+				weight := value{mid: 1}
+				if p.weighted {
+					weight = alpha.at(column.index, row.index).plus(value{mid: alphaFloor})
+				}
+				weight = weight.times(row.weight * column.weight)
+				v := full.at(column.index, row.index)
+				sum = sum.plus(v.times(weight.mid)).plus(value{slack: weight.slack * (math.Abs(v.mid) + v.slack)})
+				total = total.plus(weight)
+			}
+		}
+		return quotient(sum, total)
+	})
+}
+
+// samples is the samples of the output's component c that the picture can touch.
+func (p *placement) samples(c int) image.Rectangle {
+	subX, subY := layoutOf(p.out.Format).sub(c)
+	seen := p.into.Intersect(bounds(p.out))
+	rows := down(seen).touched(subY)
+	if subY == 2 && p.fields() {
+		pairs := down(seen).touched(4)
+		rows = span{2 * pairs.lo, min(2*pairs.hi, ceilDiv(p.out.Height, 2))}
+	}
+	return rectOf(across(seen).touched(subX), rows)
+}
+
+// render gives the picture in the output's components, each on the output's grid for it.
+// Alpha is there whether or not the output has it.
+func (p *placement) render() (out [4]*grid) {
+	from, to := layoutOf(p.in.Format), layoutOf(p.out.Format)
+	change := lightBetween(p.in.Colour, p.out.Colour, p.Options)
+	oneMatrix := from.grey() || to.grey() || lumaOf(p.in.Colour.Matrix) == lumaOf(p.out.Colour.Matrix)
+	if change == nil && from.rgb == to.rgb && (from.rgb || oneMatrix) {
+		for c := range out {
+			if to.has(c) || c == Alpha {
+				toX, toY := lattices(p.out, c)
+				out[c] = p.resample(c, toX, toY, p.samples(c))
+			}
+		}
+		return out
+	}
+
+	// Averaging reaches a little past the frame, where a layer may go on.
+	rect := p.into.Intersect(bounds(p.out).Inset(-4))
+	for c := range out {
+		out[c] = p.resample(c, everyPixel, everyPixel, rect)
+	}
+	decode, encode := toRGB(p.in.Picture), fromRGB(p.out)
+	for y := rect.Min.Y; y < rect.Max.Y; y++ {
+		for x := rect.Min.X; x < rect.Max.X; x++ {
+			rgb := decode.carry([3]value{out[0].at(x, y), out[1].at(x, y), out[2].at(x, y)})
+			for c, v := range encode.carry(change.carry(rgb)) {
+				out[c].set(x, y, v)
+			}
+		}
+	}
+	for c := 1; c <= 2; c++ {
+		out[c] = p.averageDown(out[c], out[Alpha], p.samples(c))
+	}
+	return out
+}
