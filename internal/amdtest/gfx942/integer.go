@@ -13,6 +13,9 @@ func u24(x uint64) uint64 { return x & 0xffffff }
 
 func i24(x uint64) int64 { return signed(x, 24) }
 
+// signBits counts the leading bits that equal the sign.
+func signBits(x uint64) uint64 { return position(bits.LeadingZeros32(uint32(i32(x)^i32(x)>>31)), 32) }
+
 // permute is v_perm_b32: each byte of the selector picks a byte, a sign or a constant.
 func permute(high, low, selector uint64) (result uint64) {
 	both := high<<32 | low
@@ -85,9 +88,7 @@ func addBitwise(t map[string]builder) {
 	t["v_not_b32"] = vop("uu", func(a, _, _ uint64) uint64 { return ^a })
 	t["v_bfrev_b32"] = vop("uu", func(a, _, _ uint64) uint64 { return bits.Reverse64(a) >> 32 })
 	t["v_ffbh_u32"] = vop("uu", func(a, _, _ uint64) uint64 { return position(bits.LeadingZeros32(uint32(a)), 32) })
-	t["v_ffbh_i32"] = vop("uu", func(a, _, _ uint64) uint64 {
-		return position(bits.LeadingZeros32(uint32(i32(a)^i32(a)>>31)), 32)
-	})
+	t["v_ffbh_i32"] = vop("uu", func(a, _, _ uint64) uint64 { return signBits(a) })
 	t["v_ffbl_b32"] = vop("uu", func(a, _, _ uint64) uint64 { return position(bits.TrailingZeros64(a), 64) })
 	t["v_bcnt_u32_b32"] = vop("uuu", func(a, b, _ uint64) uint64 { return uint64(bits.OnesCount64(a)) + b })
 	t["v_bfm_b32"] = vop("uuu", func(a, b, _ uint64) uint64 { return (1<<(a&31) - 1) << (b & 31) })

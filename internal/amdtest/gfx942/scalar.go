@@ -146,6 +146,7 @@ func addScalarArithmetic(t map[string]builder) {
 	t["s_mul_hi_u32"] = keeping("uuu", func(a, b uint64) uint64 { return a * b >> 32 })
 	t["s_mul_hi_i32"] = keeping("uuu", func(a, b uint64) uint64 { return uint64(i32(a) * i32(b) >> 32) })
 	t["s_abs_i32"] = nonzero("uu", func(a, _ uint64) uint64 { return uint64(max(i32(a), -i32(a))) })
+	t["s_flbit_i32"] = keeping("uu", func(a, _ uint64) uint64 { return signBits(a) })
 	t["s_brev_b32"] = keeping("uu", func(a, _ uint64) uint64 { return bits.Reverse64(a) >> 32 })
 	t["s_bfm_b32"] = keeping("uuu", func(a, b uint64) uint64 { return (1<<(a&31) - 1) << (b & 31) })
 	t["s_sext_i32_i8"] = keeping("uu", func(a, _ uint64) uint64 { return uint64(signed(a, 8)) })
