@@ -71,7 +71,7 @@ func compileC(cc string, r *request) (*Result, error) {
 		files[filepath.Join("include", name)] = text
 	}
 	code, log, err := runTool(cc, slices.Concat([]string{"-Iinclude", "-o", toolOutput, "program.c"}, r.options, []string{"-lm"}), files)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() || errors.Is(err, syscall.ECHILD) {
 		return nil, &CompileError{Log: cmp.Or(log, err.Error())}
 	}
 	if err != nil {

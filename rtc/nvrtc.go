@@ -35,6 +35,14 @@ func nvrtcOptions(fastMath bool, output Output) []string {
 }
 
 func openNVRTC(toolkit string) (*Compiler, error) {
+	n, err := bindNVRTC(toolkit)
+	if err != nil {
+		return nil, err
+	}
+	return n.compiler(), nil
+}
+
+func bindNVRTC(toolkit string) (*nvrtc, error) {
 	lib, err := nvrtcPlaces.search(toolkit).Open()
 	if err != nil {
 		return nil, err
@@ -69,7 +77,11 @@ func openNVRTC(toolkit string) (*Compiler, error) {
 	for _, name := range []string{"libnvrtc-builtins.so.%d.%d", "nvrtc-builtins64_%d%d.dll"} {
 		_, _ = dl.Open(filepath.Join(filepath.Dir(n.path), fmt.Sprintf(name, major, minor)))
 	}
-	return &Compiler{kind: NVRTC, name: n.name, path: n.path, targets: n.targets(), run: n.compile}, nil
+	return n, nil
+}
+
+func (n *nvrtc) compiler() *Compiler {
+	return &Compiler{kind: NVRTC, name: n.name, path: n.path, targets: n.targets(), run: n.compile}
 }
 
 func (n *nvrtc) targets() []Target {

@@ -58,6 +58,10 @@ func newRequest(p Program, t Target, output Output) (*request, error) {
 		return nil, err
 	}
 
+	if kind == NVRTC && len(p.IncludeDirs) > 0 {
+		r.readMarkedIncludes(p.IncludeDirs)
+	}
+
 	r.options = toolchains[kind].options(p.FastMath, output)
 	for _, name := range slices.Sorted(maps.Keys(p.Defines)) {
 		if !macroName.MatchString(name) || strings.ContainsAny(p.Defines[name], "\r\n") {
@@ -99,7 +103,7 @@ func (r *request) addHeaders(own map[string]string) error {
 
 // plainText drops a byte-order mark and carriage returns, and keeps line numbers.
 func plainText(s string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(s, "\ufeff"), "\r\n", "\n")
+	return strings.ReplaceAll(strings.TrimPrefix(s, byteOrderMark), "\r\n", "\n")
 }
 
 func cQuote(s string) string {
@@ -116,12 +120,10 @@ func cQuote(s string) string {
 
 // readsFiles reports whether the result may depend on files, which the key does not cover.
 func (r *request) readsFiles() bool {
-	return slices.ContainsFunc(r.options, func(option string) bool {
-		return strings.HasPrefix(option, "-I") || strings.HasPrefix(option, "-isystem") ||
-			strings.HasPrefix(option, "-iquote") || strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "-D") &&
-			strings.Contains(option, "include")
-	})
+	return slices.ContainsFunc(r.options, includeOption.MatchString)
 }
+
+var includeOption = regexp.MustCompile(`^(-I|-isystem|-iquote|--?include|--pre-include)`)
 
 // key identifies everything about the request but the compiler.
 func (r *request) key() string {

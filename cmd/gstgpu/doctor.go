@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+func devices(*flag.FlagSet) action {
+	return func(_ []string, stdout, _ io.Writer) error {
+		infos, err := device.List(device.Auto)
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "VENDOR\tDEVICE-ID\tNAME\tTARGET\tPROCESSORS\tBACK END")
+		for _, d := range infos {
+			fmt.Fprintf(table, "%v\t%d\t%s\t%s\t%d\t%s\n", d.Vendor, d.ID, d.Name, d.Target, d.Processors, d.Backend)
+		}
+		return table.Flush()
+	}
+}
+
+// checkup prints a line for each finding. Something absent is no failure until a device that is present needs it.
+type checkup struct {
+	w      io.Writer
+	failed int
+}
+
+func (c *checkup) say(verdict, subject, format string, args ...any) {
+	text := strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n"+strings.Repeat(" ", 20))
+	fmt.Fprintf(c.w, "%-8s%-12s%s\n", verdict, subject, text)
+}
+
+func (c *checkup) fail(subject string, err error) {
+	c.failed++
+	c.say("FAILED", subject, "%v", err)
+}
+
+func doctor(*flag.FlagSet) action {
+	return func(_ []string, stdout, _ io.Writer) error {
+		c := &checkup{w: stdout}
+		c.plugin()
+		c.cache()
+		for _, kind := range []rtc.Kind{rtc.NVRTC, rtc.HIPRTC, rtc.HostC} {
+			if compiler, err := rtc.Load(kind); err != nil {
+				c.say("absent", kind.String(), "%v", err)
+			} else {
+				c.say("ok", kind.String(), "%s, from %s", compiler.Name(), compiler.Path())
+			}
+		}
+		c.devices()
+		if c.failed > 0 {
+			return fmt.Errorf("%d of the checks failed", c.failed)
+		}
+		return nil
+	}
+}
+
+func (c *checkup) plugin() {
+	said, err := exec.Command("gst-inspect-1.0", "gpu").Output()
+	_, file, _ := strings.Cut(string(said), "Filename")
+	file, _, _ = strings.Cut(file, "\n")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		c.say("absent", "plugin", "no gst-inspect-1.0 to ask: install GStreamer 1.26 or newer, with its tools")
+	case err != nil:
+		c.say("absent", "plugin", "GStreamer does not list it: add the folder of libgstgpu.so to GST_PLUGIN_PATH; "+
+			"gst-inspect-1.0 FOLDER/libgstgpu.so says why it does not load")
+	default:
+		c.say("ok", "plugin", "%s", strings.TrimSpace(file))
+	}
+}
+
+func (c *checkup) cache() {
+	cache, err := rtc.DefaultCache()
+	if err != nil {
+		c.fail("cache", err)
+	} else if err := cache.Check(); err != nil {
+		c.say("note", "cache", "new kernels will be compiled at every start: %v", err)
+	} else {
+		c.say("ok", "cache", "%s, up to %d MiB", cache.Dir, cache.Limit>>20)
+	}
+}
+
+func (c *checkup) devices() {
+	wanted, err := device.Auto.Resolve()
+	if err != nil {
+		c.fail("vendor", err)
+	}
+	working := false
+	for _, vendor := range []device.Vendor{device.NVIDIA, device.AMD, device.CPU} {
+		infos, err := device.List(vendor)
+		if err != nil && (vendor == wanted || vendor == device.CPU) {
+			c.fail(vendor.String(), err)
+		} else if err != nil {
+			c.say("absent", vendor.String(), "%v", err)
+		}
+		for _, info := range infos {
+			subject, start := fmt.Sprintf("%v %d", vendor, info.ID), time.Now()
+			switch err := tryConversion(info); {
+			case err == nil:
+				working = true
+				c.say("ok", subject, "%s (%s) converted and scaled NV12 to RGBA; starting took %v",
+					info.Name, info.Target, time.Since(start).Round(time.Millisecond))
+			case working && vendor == device.CPU && vendor != wanted && errors.Is(err, rtc.ErrNoCompiler):
+				c.say("absent", subject, "not needed beside a GPU: %v", err)
+			default:
+				c.fail(subject, fmt.Errorf("%s: %w", info.Name, err))
+			}
+		}
+	}
+}
+
+// tryConversion halves a red BT.709 picture and looks at every pixel.
+func tryConversion(info device.Info) (err error) {
+	const side, lumaSize, inSize, outSize = 64, 64 * 64, 64 * 64 * 3 / 2, 32 * 32 * 4
+	undo := func(free func() error) { err = errors.Join(err, free()) }
+	d, err := device.Open(info.Vendor, info.ID)
+	if err != nil {
+		return err
+	}
+	defer undo(d.Close)
+	s, err := d.NewStream()
+	if err != nil {
+		return err
+	}
+	defer undo(s.Close)
+	memory, err := d.Alloc(inSize + outSize)
+	if err != nil {
+		return err
+	}
+	defer undo(memory.Free)
+	runner := convert.NewRunner(d)
+	defer undo(runner.Close)
+	err = runner.Prepare(convert.Plan{
+		In:  convert.Picture{Format: "NV12", Width: side, Height: side},
+		Out: convert.Picture{Format: "RGBA", Width: side / 2, Height: side / 2, Colour: convert.Colour{FullRange: true}},
+	})
+	if err != nil {
+		return err
+	}
+
+	red, got := append(bytes.Repeat([]byte{63}, lumaSize), bytes.Repeat([]byte{102, 240}, lumaSize/4)...), make([]byte, outSize)
+	in, out := memory.Pointer(), memory.Pointer()+inSize
+	if err := s.Upload(in, red, device.Rows{Bytes: inSize, Count: 1}); err != nil {
+		return err
+	}
+	planes := convert.Planes{{Data: in, Pitch: side}, {Data: in + lumaSize, Pitch: side}}
+	if err := runner.Run(s, convert.Planes{{Data: out, Pitch: side / 2 * 4}}, planes); err != nil {
+		return err
+	}
+	if err := s.Download(got, out, device.Rows{Bytes: outSize, Count: 1}); err != nil {
+		return err
+	}
+	for i := 0; i < outSize; i += 4 {
+		if p := got[i : i+4]; p[0] < 254 || p[1] > 1 || p[2] > 1 || p[3] != 255 {
+			return fmt.Errorf("red came out as RGBA %v: please report this, with the driver's version", p)
+		}
+	}
+	return nil
+}

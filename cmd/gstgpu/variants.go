@@ -1,0 +1,102 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+// variants holds the properties of gpuconvertscale that select code. Sizes, crops and turns select none.
+type variants struct {
+	options        convert.Options
+	antialias, hdr bool
+}
+
+func choice[T any](flags *flag.FlagSet, value *T, name, usage string, choices map[string]T) {
+	names := strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
+	flags.Func(name, usage+": `one` of "+names, func(text string) error {
+		chosen, ok := choices[text]
+		if !ok {
+			return fmt.Errorf("use one of %s", names)
+		}
+		*value = chosen
+		return nil
+	})
+}
+
+func (v *variants) define(flags *flag.FlagSet) {
+	choice(flags, &v.options.Method, "method", "the element's method", map[string]convert.Method{
+		"nearest": convert.Nearest, "bilinear": convert.Bilinear, "bicubic": convert.Bicubic,
+		"lanczos": convert.Lanczos, "area": convert.Area,
+	})
+	choice(flags, &v.options.ToneMapping, "tone-mapping", "the element's tone-mapping", map[string]convert.ToneMapping{
+		"auto": convert.ToneAuto, "bt2390": convert.ToneBT2390, "hable": convert.ToneHable, "clip": convert.ToneClip,
+	})
+	flags.BoolVar(&v.antialias, "antialias", true, "the element's antialias")
+	flags.BoolVar(&v.options.Dither, "dither", false, "the element's dither")
+	flags.BoolVar(&v.hdr, "hdr", false, "also cover PQ and HLG input with SDR output")
+}
+
+// programs gives the distinct programs that conversions such as NV12:RGBA or NV12,I420:RGBA may need, whatever
+// matrix, range and chroma siting the caps turn out to have.
+func (v *variants) programs(conversions []string) ([]rtc.Program, error) {
+	var programs []rtc.Program
+	seen := map[string]bool{}
+	for _, conversion := range conversions {
+		in, out, ok := strings.Cut(conversion, ":")
+		if !ok {
+			return nil, usageError(fmt.Sprintf("%q is not a conversion: write IN:OUT, as in NV12:RGBA", conversion))
+		}
+		for _, plan := range v.plans(strings.Split(in, ","), strings.Split(out, ",")) {
+			p, err := convert.Program(plan)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", conversion, err)
+			}
+			if !seen[p.Source] {
+				seen[p.Source] = true
+				programs = append(programs, p)
+			}
+		}
+	}
+	return programs, nil
+}
+
+func (v *variants) plans(in, out []string) []convert.Plan {
+	sdr := convert.Colour{Matrix: convert.MatrixBT709, Transfer: convert.TransferBT709, Primaries: convert.PrimariesBT709}
+	otherMatrix, srgb := sdr, sdr
+	otherMatrix.Matrix, srgb.Transfer = convert.MatrixBT601, convert.TransferSRGB
+	inputs := []convert.Colour{sdr, otherMatrix}
+	if v.hdr {
+		for _, transfer := range []convert.Transfer{convert.TransferPQ, convert.TransferHLG} {
+			inputs = append(inputs, convert.Colour{Matrix: convert.MatrixBT2020, Transfer: transfer, Primaries: convert.PrimariesBT2020})
+		}
+	}
+	options := v.options
+	options.NoAntialias = !v.antialias
+	var plans []convert.Plan
+	for _, from := range pictures(in, inputs...) {
+		for _, to := range pictures(out, sdr, srgb) {
+			plans = append(plans, convert.Plan{In: from, Out: to, Options: options})
+		}
+	}
+	return plans
+}
+
+// pictures gives each format in each colour, with JPEG, MPEG-2 and top-left chroma siting.
+func pictures(formats []string, colours ...convert.Colour) []convert.Picture {
+	var all []convert.Picture
+	for _, format := range formats {
+		for _, colour := range colours {
+			for siting := range 3 {
+				colour.CositedX, colour.CositedY = siting > 0, siting > 1
+				all = append(all, convert.Picture{Format: convert.Format(format), Width: 64, Height: 64, Colour: colour})
+			}
+		}
+	}
+	return all
+}
