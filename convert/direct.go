@@ -6,12 +6,21 @@ import (
 )
 
 // ratio is the scaling that a direct kernel does on both axes: in input pixels for each out.
-// A program with any but sameSize has that kernel alone, and is an extra beside the general one.
 type ratio struct {
 	in, out     int
 	method      Method
 	noAntialias bool
 }
+
+// extra marks a program that has a direct kernel alone. It speeds up the general program, which
+// does the same work at any size and which on a GPU has the direct kernel for sameSize.
+type extra int
+
+const (
+	notExtra extra = iota
+	gpuExtra
+	hostExtra
+)
 
 var sameSize = ratio{in: 1, out: 1}
 
@@ -86,23 +95,36 @@ func (r *route) directWindow(s *step, g geometry) *view {
 	return &view{layout: r.in.layout, width: g.crop.Dx(), height: g.crop.Dy(), corner: corner, field: wholeFrame}
 }
 
-// directCode gives the program whose direct kernel does the job, if there is one.
-func (j *job) directCode() (c code, ok bool) {
-	c, window := j.code, j.steps[0].window
-	if window == nil || !c.hasDirect() {
-		return c, false
-	}
-	in, out := image.Pt(window.width, window.height), j.out.bounds().Max
+// ratioOf gives the ratio of two sizes, if it is a small one that both axes have.
+func ratioOf(in, out image.Point, o Options) (r ratio, ok bool) {
 	if in == out {
-		return c, true
+		return sameSize, true
 	}
-	for c.ratio.out = 1; c.ratio.out <= maxRatioOut; c.ratio.out++ {
-		if c.ratio.in = in.X * c.ratio.out / out.X; c.ratio.in <= maxRatioIn && in.Mul(c.ratio.out) == out.Mul(c.ratio.in) {
-			c.ratio.method, c.ratio.noAntialias = j.options.Method, j.options.NoAntialias
-			return c, c.hasDirect() && c.scalesDirectly(in, out)
+	for q := 1; q <= maxRatioOut; q++ {
+		if p := in.X * q / out.X; p <= maxRatioIn && in.Mul(q) == out.Mul(p) {
+			return ratio{p, q, o.Method, o.NoAntialias}, true
 		}
 	}
-	return c, false
+	return r, false
+}
+
+// directCode gives the program whose direct kernel does the job, if there is one.
+func (j *job) directCode(onHost bool) (c code, ok bool) {
+	c, window := j.code, j.steps[0].window
+	if window == nil {
+		return c, c.mode.isEffect() && !onHost
+	}
+	in, out := image.Pt(window.width, window.height), j.out.bounds().Max
+	if c.ratio, ok = ratioOf(in, out, j.options); !ok || !c.hasDirect() {
+		return c, false
+	}
+	if onHost {
+		c.extra = hostExtra
+		ok = in.X*in.Y >= hostDirectPixels && c.vectorises()
+	} else if c.ratio != sameSize {
+		c.extra = gpuExtra
+	}
+	return c, ok && (c.ratio == sameSize || c.scalesDirectly(in, out))
 }
 
 func (c code) scalesDirectly(in, out image.Point) bool {
@@ -113,4 +135,11 @@ func (c code) scalesDirectly(in, out image.Point) bool {
 		bytes += patch.X * patch.Y * p.cellBytes / (p.cellPixels * p.subY)
 	}
 	return out.X%block.X == 0 && in.Y%s.sub.y == 0 && out.Y%c.out.sub.y == 0 && max(beyond.X, beyond.Y) <= maxReach && bytes <= maxPatchBytes
+}
+
+// useWindow has the step see its input as a direct kernel does.
+func (s *step) useWindow() {
+	if s.window != nil {
+		s.feeds[0].view, s.layers[0].width = *s.window, int32(s.window.width)
+	}
 }

@@ -64,6 +64,7 @@ type settings struct {
 	out                  sited
 	method               Method
 	antialias, dither    bool
+	extra                extra
 	ratio                ratio
 	name, source, params string // an effect's
 }

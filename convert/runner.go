@@ -14,8 +14,8 @@ type Runner struct {
 	programs programs
 
 	job *job
-	// fixed, when set, does the job's only step faster, provided that the input is aligned.
-	fixed  *step
+	// extra, when set, does the job's only step faster. On a GPU it needs an aligned input.
+	extra  *step
 	list   *device.Buffer // the layers of a scene or a batch
 	stream device.StreamHandle
 }
@@ -45,37 +45,39 @@ func (r *Runner) Prepare(w Work) error {
 			return err
 		}
 	}
-	direct, isDirect := j.directCode()
-	isDirect = !r.onHost && (isDirect || j.code.mode.isEffect())
+	direct, isDirect := j.directCode(r.onHost)
 	name, known := tilesKernel, r.programs.holds(j.code)
-	if isDirect && direct.ratio == sameSize {
+	if isDirect && direct.extra == notExtra {
 		name = directKernel
 	}
 	kernel, err := r.programs.kernel(j.code, name)
 	if err != nil {
 		return err
 	}
-	r.job, r.fixed = j, nil
-	// A kernel for one ratio is worth compiling along with the rest, but not worth a stall when only sizes change.
-	if isDirect && direct.ratio != sameSize && (!known || r.programs.holds(direct)) {
+	r.job, r.extra = j, nil
+	// An extra is worth compiling along with the rest, but not worth a stall when only sizes change.
+	if isDirect && direct.extra != notExtra && (!known || r.programs.holds(direct)) {
 		if kernel, err := r.programs.kernel(direct, directKernel); err == nil {
-			r.fixed = j.steps[0].clone()
-			r.fixed.kernel = kernel
-			direct.scheduleDirect(r.fixed)
+			r.extra = j.steps[0].clone()
+			r.schedule(direct, r.extra, kernel, directKernel)
 		}
 	}
 	for _, s := range j.steps {
-		s.kernel = kernel
-		switch processors := r.device.Info().Processors; {
-		case r.onHost:
-			j.code.scheduleHost(s, processors)
-		case name == directKernel:
-			j.code.scheduleDirect(s)
-		default:
-			j.code.scheduleTiles(s, processors)
-		}
+		r.schedule(j.code, s, kernel, name)
 	}
 	return nil
+}
+
+func (r *Runner) schedule(c code, s *step, kernel *device.Kernel, name string) {
+	s.kernel = kernel
+	switch processors := r.device.Info().Processors; {
+	case r.onHost:
+		c.scheduleHost(s, processors)
+	case name == directKernel:
+		c.scheduleDirect(s)
+	default:
+		c.scheduleTiles(s, processors)
+	}
 }
 
 // reserve makes the list of layers at least size bytes long.
@@ -131,8 +133,8 @@ func (r *Runner) Run(s *device.Stream, out Planes, in ...Planes) error {
 		}
 		r.stream = s.Handle()
 	}
-	if r.fixed != nil && r.fixed.bind(&out, in) {
-		return r.launch(s, r.fixed)
+	if r.extra != nil && (r.extra.bind(&out, in) || r.onHost) {
+		return r.launch(s, r.extra)
 	}
 	for _, st := range j.steps {
 		st.bind(&out, in)
@@ -161,6 +163,6 @@ func (r *Runner) Close() error {
 	if r.list != nil {
 		errs = append(errs, r.list.Free())
 	}
-	r.job, r.fixed, r.list = nil, nil, nil
+	r.job, r.extra, r.list = nil, nil, nil
 	return errors.Join(errs...)
 }

@@ -1,6 +1,9 @@
 package convert
 
-import "image"
+import (
+	"image"
+	"slices"
+)
 
 // The shape of the host's work; kernel/cpu_*.h explain the terms.
 const (
@@ -14,6 +17,9 @@ const (
 	hostTurnSide = 96
 	// hostLeastPixels is the least work that is worth another thread.
 	hostLeastPixels = 1 << 15
+
+	// hostDirectPixels is the least input that is worth compiling a direct kernel for.
+	hostDirectPixels = 1 << 17
 
 	// lineSlack is what take_floats adds to a line at most.
 	lineSlack = 16 + 15 + 144
@@ -39,7 +45,39 @@ func (c code) scheduleHost(s *step, processors int) {
 	} else if s.layers[0].swap != 0 {
 		tile = image.Pt(hostTurnSide, hostTurnSide)
 	}
+	if c.extra == hostExtra {
+		s.useWindow()
+		c.cover(s, image.Pt(size.X, roundUp(tile.Y, c.block().Y)), 0)
+		return
+	}
 	c.cover(s, tile, 4*c.scratchFloats(s, tile))
+}
+
+// hostBlock is the smallest block whose run of each plane, read or written, is whole lanes.
+func (c code) hostBlock() image.Point {
+	s := c.sources[0]
+	block := image.Pt(1, max(c.out.sub.y, s.sub.y*c.ratio.out))
+	for !c.eachRun(block.X, func(bits int) bool { return bits%32 == 0 }) && block.X < 16 {
+		block.X *= 2
+	}
+	return block
+}
+
+// eachRun reports whether the runs under a block of some width are whole cells whose size passes a test.
+func (c code) eachRun(width int, test func(bits int) bool) bool {
+	passes := func(planes []planeLayout, pixels int) bool {
+		return !slices.ContainsFunc(planes, func(p planeLayout) bool {
+			return pixels%p.cellPixels != 0 || !test(pixels/p.cellPixels*p.cellBytes*8)
+		})
+	}
+	return width*c.ratio.in%c.ratio.out == 0 && passes(c.out.planes, width) && passes(c.sources[0].planes, width*c.ratio.in/c.ratio.out)
+}
+
+// vectorises reports whether a direct kernel would beat the general one on the host. Long runs
+// take too many shuffles, and a change of light outweighs all else.
+func (c code) vectorises() bool {
+	return c.sources[0].light.decode == noCurve &&
+		c.eachRun(c.block().X, func(bits int) bool { return bits%32 == 0 && bits <= 8*32 })
 }
 
 // scratchFloats bounds what make_tile takes.

@@ -31,6 +31,8 @@ func (l *layout) pixelBytes() int {
 func (c code) block() image.Point {
 	block := image.Pt(8, 2)
 	switch {
+	case c.extra == hostExtra:
+		return c.hostBlock()
 	case c.mode == modeRaw:
 		return image.Pt(1, 1)
 	case c.mode == modePixel:
@@ -180,9 +182,7 @@ func (c code) scheduleTiles(s *step, processors int) {
 
 // scheduleDirect sets the step's launch for the direct kernel.
 func (c code) scheduleDirect(s *step) {
-	if s.window != nil {
-		s.feeds[0].view, s.layers[0].width = *s.window, int32(s.window.width)
-	}
+	s.useWindow()
 	block := c.block()
 	c.cover(s, image.Pt(blocksAcross*block.X, threads/blocksAcross*block.Y), 0)
 }

@@ -9,13 +9,14 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
 //go:embed kernel/*.h
 var kernelFiles embed.FS
 
-// The kernels' entry points. The host has only tilesKernel.
+// The kernels' entry points.
 const (
 	directKernel = "gstgpu_direct"
 	tilesKernel  = "gstgpu_tiles"
@@ -30,14 +31,14 @@ func Program(w Work) (rtc.Program, error) {
 	return j.code.program(), nil
 }
 
-// Extras gives the programs that make the work faster on a GPU, such as one for exactly its ratio
-// of sizes. A [Runner] does without those that it cannot load.
-func Extras(w Work) ([]rtc.Program, error) {
+// Extras gives the programs that make the work faster on a vendor's devices, such as one for exactly
+// its ratio of sizes. A [Runner] does without those that it cannot load.
+func Extras(w Work, v device.Vendor) ([]rtc.Program, error) {
 	j, err := lower(w)
 	if err != nil {
 		return nil, err
 	}
-	if c, ok := j.directCode(); ok && c.ratio != sameSize {
+	if c, ok := j.directCode(v == device.CPU); ok && c.extra != notExtra {
 		return []rtc.Program{c.program()}, nil
 	}
 	return nil, nil
@@ -84,27 +85,45 @@ func (c code) program() rtc.Program {
 	if c.mode.isEffect() {
 		t.include("effect")
 	}
-	t.line("#if GPU")
-	t.include("gpu_memory", "gpu_block")
-	if c.hasDirect() {
-		t.fixedAxes(c)
-		t.include("gpu_direct")
+	if c.extra == hostExtra {
+		t.blocks(c)
+		t.include("cpu_blocks")
+	} else {
+		t.line("#if GPU")
+		t.gpuKernels(c)
+		t.line("#else")
+		t.hostKernel(c)
+		t.line("#endif")
 	}
-	if c.mode.isEffect() {
-		t.include("gpu_effect")
-	} else if c.ratio == sameSize {
-		t.include("gpu_resample", "gpu_tiles")
-	}
-	t.line("#else")
-	if c.mode != modeRaw {
-		t.include("cpu_resample", "cpu_rows", "cpu_tiles")
-	}
-	t.include("cpu_entry")
-	t.line("#endif")
 	if c.mode.isEffect() {
 		return rtc.Program{Name: "effect", Source: c.withEffect(t.String())}
 	}
 	return rtc.Program{Name: "convert", Source: t.String()}
+}
+
+func (t *text) blocks(c code) {
+	t.include("cells", "block")
+	if c.hasDirect() {
+		t.fixedAxes(c)
+		t.include("direct")
+	}
+}
+
+func (t *text) gpuKernels(c code) {
+	t.blocks(c)
+	if c.hasDirect() || c.mode.isEffect() {
+		t.include("gpu_blocks")
+	}
+	if !c.mode.isEffect() && c.extra == notExtra {
+		t.include("gpu_resample", "gpu_tiles")
+	}
+}
+
+func (t *text) hostKernel(c code) {
+	if c.mode != modeRaw {
+		t.include("cpu_resample", "cpu_rows", "cpu_tiles")
+	}
+	t.include("cpu_entry")
 }
 
 func (c code) constants() []constant {

@@ -1,23 +1,5 @@
 // Resampling on the host, a row at a time, in loops that the compiler vectorises.
 
-#if defined(__clang__)
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-#define OUTLINED static __attribute__((noinline, unused))
-
-#if defined(__AVX512F__)
-#define LANES 16
-#elif defined(__AVX2__)
-#define LANES 8
-#else
-#define LANES 4
-#endif
-
-typedef float Floats __attribute__((vector_size(LANES * 4), aligned(4)));
-typedef int Ints __attribute__((vector_size(LANES * 4), aligned(4)));
-
 // Room before and after every line, so that vectors may overrun it. schedule_cpu.go sizes the scratch.
 #define LINE_BEFORE 16
 #define LINE_AFTER 144
@@ -117,9 +99,6 @@ OUTLINED void filter_across(const Strip *t, const float *line, float *out) {
 }
 
 // A cell is read and written in the widest whole numbers that it is made of.
-typedef u16 __attribute__((aligned(1))) Loose16;
-typedef u32 __attribute__((aligned(1))) Loose32;
-
 FN int cell_unit(const PlaneLayout *p) { return least(p->cell_bytes & -p->cell_bytes, 4); }
 
 // Sample k of component c in a cell of a row, raw.

@@ -18,7 +18,8 @@ FN float dither_at(int x, int y) {
   return (float)rank * (1.0f / 64) - 63.0f / 128;
 }
 
-// The field for a value v from 0 to 1 at sample x, y of component c.
+// The field for a value v from 0 to 1 at sample x, y of component c. Adding 2^23 rounds a code to
+// nearest and leaves it in the low bits; pack removes the exponent.
 FN u32 quantise(const Args *a, int c, float v, int x, int y) {
   int bits = OUT.c[c].bits;
   if (TENSOR) {
@@ -28,12 +29,11 @@ FN u32 quantise(const Args *a, int c, float v, int x, int y) {
   }
   float top = (float)((1 << (bits & 31)) - 1);
   if (DITHER && c != ALPHA) v = saturate_unit(v + dither_at(x, y) * (1.0f / top));
-  // Adding 2^23 rounds to nearest and leaves the code in the low bits.
-  return to_bits(v * top + 0x1p23f) - to_bits(0x1p23f);
+  return to_bits(v * top + 0x1p23f);
 }
 
 // Adds sample i of component c to words that began as padding.
 FN void pack(u32 *words, int c, int i, u32 field) {
   int bit = sample_bit(&OUT, c, i);
-  words[bit / 32] += field << bit % 32;
+  words[bit / 32] += (field << bit % 32) - (OUT.floating ? 0 : to_bits(0x1p23f) << bit % 32);
 }

@@ -184,5 +184,5 @@ FN void block_from_tile(const Args *a, const Source *s, const Layer *l, Rect til
       }
     }
   })
-  convert_block(a, s, l, b, 1.0f, x0, y0);
+  convert_block(a, s, l, b, 1.0f, x0, y0, 0);
 }

@@ -53,21 +53,46 @@ FN u32 half_bits(float x) {
 #else
 
 // The host's versions have no branch and call no library, so that loops over them vectorise.
+#ifndef GPU
+#define GPU 0
+#endif
 #define FN static inline __attribute__((always_inline))
 #define TABLE static const
-#define ROLLED
+#define ROLLED _Pragma("GCC unroll 1")
 #ifndef UNROLL
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
+#if defined(__clang__)
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define OUTLINED static __attribute__((noinline, unused))
+
+#if defined(__AVX512F__)
+#define LANES 16
+#elif defined(__AVX2__)
+#define LANES 8
+#else
+#define LANES 4
+#endif
+
+typedef float Floats __attribute__((vector_size(LANES * 4), aligned(4)));
+typedef int Ints __attribute__((vector_size(LANES * 4), aligned(4)));
+typedef int LooseInts __attribute__((vector_size(LANES * 4), aligned(1)));
+typedef u16 __attribute__((aligned(1))) Loose16;
+typedef u32 __attribute__((aligned(1))) Loose32;
 
 FN float from_bits(u32 u) { return (union { u32 u; float f; }){.u = u}.f; }
 FN u32 to_bits(float f) { return (union { u32 u; float f; }){.f = f}.u; }
 FN float magnitude(float x) { return __builtin_fabsf(x); }
 FN float reciprocal(float x) { return 1.0f / x; }
 
+// Floats from 0 up are ordered as their bits are, and integers have a vector minimum and maximum.
 FN float saturate_unit(float x) {
-  x = x > 0.0f ? x : 0.0f;
-  return x < 1.0f ? x : 1.0f;
+  int bits = (int)to_bits(x), one = (int)to_bits(1.0f);
+  bits = bits > 0 ? bits : 0;
+  return from_bits(bits < one ? bits : one);
 }
 
 // The series of 2·atanh((m-1)/(m+1)), with the mantissa m between √½ and √2.

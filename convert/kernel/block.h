@@ -1,4 +1,5 @@
-// The block of BLOCK_W by BLOCK_H output pixels that one GPU thread finishes, in registers.
+// The block of BLOCK_W by BLOCK_H output pixels that a GPU thread or a vector's lane
+// finishes in registers. Where inner is set, the caller knows that no edge is near.
 
 // Row and column 0 are the margin before the block. Subsampled chroma fills the upper left.
 typedef struct {
@@ -40,11 +41,11 @@ FN void average_block(const Args *a, Block *b, int c) {
   }
   // Each result has been put one place early, where nothing still needed is overwritten.
   int early = OUT.sub_y > 1;
-  Block from = *b;
+  float chroma[BLOCK_H][BLOCK_W];
   OVER(x, y, 0, 0, BLOCK_W / 2, BLOCK_H / OUT.sub_y) {
-    const float *pair = &AT(&from, c, 2 * x, y - early);
-    AT(b, c, x, y) = average_down(pair[-1], pair[0], pair[1], OUT.cosited_x, 0.5f);
+    chroma[y][x] = average_down(AT(b, c, 2 * x - 1, y - early), AT(b, c, 2 * x, y - early), AT(b, c, 2 * x + 1, y - early), OUT.cosited_x, 0.5f);
   }
+  OVER(x, y, 0, 0, BLOCK_W / 2, BLOCK_H / OUT.sub_y) AT(b, c, x, y) = chroma[y][x];
 }
 
 // Takes a block of output colours at full resolution to the output's grids, and clamps it.
@@ -69,7 +70,7 @@ FN void subsample_block(const Args *a, const Source *s, Block *b, int weighted) 
 
 // Turns resampled input into the output's components on their grids. Colour times unit is
 // code / 2^bits; alpha runs from 0 to 1 already.
-FN void convert_block(const Args *a, const Source *s, const Layer *l, Block *b, float unit, int x0, int y0) {
+FN void convert_block(const Args *a, const Source *s, const Layer *l, Block *b, float unit, int x0, int y0, int inner) {
   int weighted = s->f.c[ALPHA].bits != 0;
   OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) AT(b, ALPHA, x, y) = weighted ? saturate_unit(AT(b, ALPHA, x, y)) : 1.0f;
   if (s->separate) {
@@ -79,7 +80,7 @@ FN void convert_block(const Args *a, const Source *s, const Layer *l, Block *b, 
     return;
   }
   Rect needed = {x0 - margin_x(s), y0 - margin_y(s), x0 + BLOCK_W, y0 + BLOCK_H};
-  if (OUT.sub_x > 1 && !encloses(l->into, needed)) {
+  if (OUT.sub_x > 1 && !inner && !encloses(l->into, needed)) {
     EACH(c, if (s->f.c[c].bits) repeat_edges(s, b, c, l->into, x0, y0))
   }
   OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
@@ -109,35 +110,29 @@ FN void blend_block(const Args *a, Block *under, const Block *over, Rect into, i
   }
 }
 
-FN void store_plane(const Args *a, const Block *b, int p, int x0, int y0, i64 offset, int wide) {
-  const PlaneLayout *layout = &OUT.p[p];
-  int cells = BLOCK_W / layout->cell_pixels, first = (u32)x0 / (u32)layout->cell_pixels, top = (u32)y0 / (u32)layout->sub_y;
-  u32 words[BLOCK_H][BLOCK_WORDS];
-  OVER(i, y, 0, 0, BLOCK_WORDS, BLOCK_H) words[y][i] = layout->filler;
-  EACH(c, if (OUT.c[c].bits && OUT.c[c].plane == p) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / layout->sub_y) {
-    pack(words[y], c, x, quantise(a, c, AT(b, c, x, y), (u32)x0 / OUT.c[c].sub_x + x, top + y));
+FN void pack_plane(const Args *a, const Block *b, int p, int x0, int y0, u32 (*words)[BLOCK_WORDS]) {
+  OVER(i, y, 0, 0, BLOCK_WORDS, BLOCK_H) words[y][i] = OUT.p[p].filler;
+  EACH(c, if (OUT.c[c].bits && OUT.c[c].plane == p) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) {
+    pack(words[y], c, x, quantise(a, c, AT(b, c, x, y), (u32)x0 / OUT.c[c].sub_x + x, (u32)y0 / OUT.c[c].sub_y + y));
   })
+}
+
+FN void write_plane(const Args *a, u32 (*words)[BLOCK_WORDS], int p, int x0, int y0, i64 offset, int wide) {
+  const PlaneLayout *layout = &OUT.p[p];
+  const int first = (u32)x0 / (u32)layout->cell_pixels, top = (u32)y0 / (u32)layout->sub_y;
   u8 *row = row_of(&a->out[p], top) + offset;
-  int last = last_cell(layout, a->width), rows = a->out[p].rows - top;
-#define WRITE_ROWS(wide) \
-  UNROLL for (int y = 0; y < BLOCK_H / layout->sub_y; y++) { \
-    if (y < rows) write_cells(words[y], row + (i64)y * a->out[p].pitch, layout->cell_bytes, first, cells, last, wide); \
-  }
-  if (wide) {
-    WRITE_ROWS(1)
-  } else {
-    WRITE_ROWS(0)
+  UNROLL for (int y = 0; y < BLOCK_H / layout->sub_y; y++, row += a->out[p].pitch) {
+    if (wide || top + y < a->out[p].rows) write_cells(words[y], row, layout->cell_bytes, first, BLOCK_W / layout->cell_pixels, last_cell(layout, a->width), wide);
   }
 }
 
 FN void store_block(const Args *a, const Block *b, int x0, int y0, i64 offset) {
-  int wide = a->aligned && x0 + BLOCK_W <= a->width;
-  EACH(p, if (p < OUT.planes) store_plane(a, b, p, x0, y0, offset, wide))
-}
-
-// Kernels that need no shared memory give each thread one block, a warp lying along a row.
-FN int own_block(const Args *a, int *x0, int *y0) {
-  *x0 = (blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) * BLOCK_W;
-  *y0 = (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * BLOCK_H;
-  return *x0 < a->width && *y0 < a->height;
+  u32 words[4][BLOCK_H][BLOCK_WORDS];
+  EACH(p, if (p < OUT.planes) pack_plane(a, b, p, x0, y0, words[p]))
+  // One field of 4:2:0 can lack the chroma of its last rows.
+  if (GPU && a->aligned && x0 + BLOCK_W <= a->width && y0 + BLOCK_H <= least(a->height, a->out[OUT.c[1].plane].rows * OUT.sub_y)) {
+    EACH(p, if (p < OUT.planes) write_plane(a, words[p], p, x0, y0, offset, 1))
+  } else {
+    EACH(p, if (p < OUT.planes) write_plane(a, words[p], p, x0, y0, offset, 0))
+  }
 }

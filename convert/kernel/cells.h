@@ -1,9 +1,15 @@
-// Moving runs of cells between global memory and registers, in the widest accesses that fit.
+// Moving runs of cells between memory and registers: on a GPU, in the widest accesses that fit.
 
 #if NVIDIA
 #define READ(type) __ldg((const type *)from)
 #else
 #define READ(type) *(const type *)from
+#endif
+
+#if !GPU
+// The host comes here only for blocks at the edge, byte by byte.
+typedef struct { u32 x, y; } uint2;
+typedef struct { u32 x, y, z, w; } uint4;
 #endif
 
 // Runs start at multiples of their length, so in an aligned plane this access is aligned too.

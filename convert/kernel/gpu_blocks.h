@@ -1,11 +1,12 @@
-// The GPU schedule for an Effect. Its blocks are as small as the output format allows.
+// The GPU schedule that needs no shared memory: each thread makes one block, a warp lying along a row.
 
 KERNEL(gstgpu_direct) {
-  int x0, y0;
-  if (!own_block(&args, &x0, &y0)) return;
+  int x0 = (blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) * BLOCK_W;
+  int y0 = (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * BLOCK_H;
+  if (x0 >= args.width || y0 >= args.height) return;
 #if RAW
   run_raw(&args, x0, y0);
-#else
+#elif EFFECT
   const Source *s = &SOURCES[0];
   Block b;
   OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
@@ -15,5 +16,7 @@ KERNEL(gstgpu_direct) {
   }
   subsample_block(&args, s, &b, OUT.c[ALPHA].bits != 0);
   store_block(&args, &b, x0, y0, 0);
+#else
+  direct_block(&args, x0, y0);
 #endif
 }

@@ -1,11 +1,14 @@
-// The GPU schedule for a picture that keeps its orientation and changes size by a small fixed
-// ratio, usually 1:1. Every block then has the same windows, FIXED_AXES, so the weights are
-// constants and each thread reads what it needs straight into registers.
+// A block of a picture that keeps its orientation and changes size by a small fixed ratio, usually
+// 1:1. Every block then has the same windows, FIXED_AXES, so the weights are constants and the
+// input goes straight into registers.
 
 // The input pixels under a block.
 #define PATCH_W (BLOCK_W * RATIO_IN / RATIO_OUT)
 #define PATCH_H (BLOCK_H * RATIO_IN / RATIO_OUT)
 #define SCALED (RATIO_IN != RATIO_OUT)
+
+// A block at least this many output pixels from every edge reads nothing beyond them.
+#define EDGE_PIXELS divide_up(2 * most(REACH_X, REACH_Y) * RATIO_OUT, RATIO_IN)
 
 // The cells of one row under a block, and those beside it, nearest first. Rows and cells are read
 // as far as any window reaches, and the compiler drops the loads that nothing uses.
@@ -79,7 +82,7 @@ FN float make_up(const Taps *taps, int origin, int count) {
 // Scaled pictures with alpha have one grid, and come out weighted by it.
 FN int fixed_weighted(const Source *s) { return SCALED && s->f.c[ALPHA].bits; }
 
-FN void filter_component(const Source *s, const Layer *l, const Patch *patch, Block *b, int c, int x0, int y0) {
+FN void filter_component(const Source *s, const Layer *l, const Patch *patch, Block *b, int c, int x0, int inner) {
   const Format *f = &s->f;
   const Component *k = &f->c[c];
   const Axis *axes = FIXED_AXES[s->split && (c == 1 || c == 2)];
@@ -94,7 +97,7 @@ FN void filter_component(const Source *s, const Layer *l, const Patch *patch, Bl
     }
     samples[y][x + REACH_X] = v;
   }
-  if (!CUT && k->per_cell > 1 && (SCALED || k->sub_x > 1)) {
+  if (!CUT && !inner && k->per_cell > 1 && (SCALED || k->sub_x > 1)) {
     // Repeating a cell of several samples does not repeat the edge sample.
     int origin = (u32)x0 / BLOCK_W * across, count = divide_up(l->width, k->sub_x);
     OVER(x, y, 1, 0, across + REACH_X, down + 2 * REACH_Y) {
@@ -128,29 +131,32 @@ FN void make_up_component(const Source *s, const Layer *l, Block *b, int c, int 
   }
 }
 
-KERNEL(gstgpu_direct) {
+FN void convert_patch(const Args *a, const Patch *patch, Block *b, int x0, int y0, int inner) {
   const Source *s = &SOURCES[0];
-  const Layer *l = &args.layer;
-  int x0, y0;
-  if (!own_block(&args, &x0, &y0)) return;
-  Patch patch;
-  // Only aligned pictures of whole blocks are scaled here.
-  if (SCALED || (l->aligned && x0 + BLOCK_W <= l->width)) {
-    EACH(p, if (p < s->f.planes) read_patch(&s->f, l, &patch, p, x0, y0, 1))
-  } else {
-    EACH(p, if (p < s->f.planes) read_patch(&s->f, l, &patch, p, x0, y0, 0))
-  }
-  Block b;
-  EACH(c, if (s->f.c[c].bits) filter_component(s, l, &patch, &b, c, x0, y0))
-  const int margin = divide_up(2 * most(REACH_X, REACH_Y) * RATIO_OUT, RATIO_IN);
-  Rect reached = {x0 - margin, y0 - margin, x0 + BLOCK_W + margin, y0 + BLOCK_H + margin};
-  if (CUT && !encloses(l->into, reached)) EACH(c, if (s->f.c[c].bits) make_up_component(s, l, &b, c, x0, y0))
+  const Layer *l = &a->layer;
+  EACH(c, if (s->f.c[c].bits) filter_component(s, l, patch, b, c, x0, inner))
+  Rect reached = {x0 - EDGE_PIXELS, y0 - EDGE_PIXELS, x0 + BLOCK_W + EDGE_PIXELS, y0 + BLOCK_H + EDGE_PIXELS};
+  if (CUT && !inner && !encloses(l->into, reached)) EACH(c, if (s->f.c[c].bits) make_up_component(s, l, b, c, x0, y0))
   if (fixed_weighted(s)) {
     OVER(x, y, -margin_x(s), -margin_y(s), BLOCK_W, BLOCK_H) {
-      float factor = unweight(AT(&b, ALPHA, x, y) + ALPHA_FLOOR);
-      EACH(c, if (c != ALPHA) AT(&b, c, x, y) *= factor)
+      float factor = unweight(AT(b, ALPHA, x, y) + ALPHA_FLOOR);
+      EACH(c, if (c != ALPHA) AT(b, c, x, y) *= factor)
     }
   }
-  convert_block(&args, s, l, &b, fixed_weighted(s) ? 1.0f : raw_unit(s->f.c[0].bits), x0, y0);
-  store_block(&args, &b, x0, y0, 0);
+  convert_block(a, s, l, b, fixed_weighted(s) ? 1.0f : raw_unit(s->f.c[0].bits), x0, y0, inner);
+}
+
+FN void direct_block(const Args *a, int x0, int y0) {
+  const Format *f = &SOURCES[0].f;
+  const Layer *l = &a->layer;
+  Patch patch;
+  // A GPU scales only aligned pictures of whole blocks here.
+  if (GPU && (SCALED || (l->aligned && x0 + BLOCK_W <= l->width))) {
+    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, 1))
+  } else {
+    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, 0))
+  }
+  Block b;
+  convert_patch(a, &patch, &b, x0, y0, 0);
+  store_block(a, &b, x0, y0, 0);
 }

@@ -1,0 +1,133 @@
+// The host's schedule for a direct kernel: a vector holds LANES neighbouring blocks, one to a lane.
+// Words are dealt out to the lanes by hand, which leaves the compiler a loop that it cannot fail to
+// vectorise.
+
+#define RUN_WORDS 8  // the most that a block has in one row of a plane
+#define SIDE_WORDS (4 * REACH_X)  // and the most that it needs on each side
+
+// Lane i of the result is lane index[i] of a followed by b.
+FN Ints shuffle(Ints a, Ints b, Ints index) {
+#if defined(__clang__)
+  Ints v;
+  UNROLL for (int i = 0; i < LANES; i++) v[i] = index[i] < LANES ? a[index[i]] : b[index[i] - LANES];
+  return v;
+#else
+  return __builtin_shuffle(a, b, index);
+#endif
+}
+
+FN Ints lane_numbers(void) {
+  Ints v = {0};
+  UNROLL for (int i = 0; i < LANES; i++) v[i] = i;
+  return v;
+}
+
+// Takes n vectors from the order of memory to word k of lane i in v[k][i], or back.
+FN void deal(Ints *v, int n, int back) {
+  const Ints lane = lane_numbers();
+  Ints from[RUN_WORDS];
+  if (n & (n - 1)) {
+    UNROLL for (int k = 0; k < n; k++) from[k] = v[k];
+    UNROLL for (int k = 0; k < n; k++) {
+      Ints place = back ? (k * LANES + lane) % n * LANES + (k * LANES + lane) / n : lane * n + k;
+      UNROLL for (int j = 0; j < n; j++) v[k] = shuffle(v[k], from[j], lane + ((place / LANES == j) & (LANES + place % LANES - lane)));
+    }
+    return;
+  }
+  UNROLL for (int round = 0; round < __builtin_ctz(n); round++) {
+    UNROLL for (int k = 0; k < n; k++) from[k] = v[k];
+    UNROLL for (int k = 0; k < n; k++) {
+      v[k] = back ? shuffle(from[k / 2], from[(n + k) / 2], lane / 2 + lane % 2 * LANES + k % 2 * LANES / 2)
+                  : shuffle(from[2 * k % n], from[2 * k % n + 1], 2 * lane + 2 * k / n);
+    }
+  }
+}
+
+FN int side_words(const PlaneLayout *p) { return divide_up(REACH_X * p->cell_bytes, 4); }
+FN int run_words(const PlaneLayout *p, int pixels) { return pixels / p->cell_pixels * p->cell_bytes / 4; }
+
+// One row of a plane: word k of each lane's run, where k may lie before or after the run.
+typedef struct {
+  int words[RUN_WORDS + 2 * SIDE_WORDS][LANES];
+} LaneRow;
+
+FN void deal_row(LaneRow *to, const u8 *run, int n, int side) {
+  UNROLL for (int block = -divide_up(side, n); block <= divide_up(side, n); block++) {
+    Ints v[RUN_WORDS];
+    UNROLL for (int k = 0; k < n; k++) v[k] = ((const LooseInts *)(run + block * n * 4))[k];
+    deal(v, n, 0);
+    UNROLL for (int k = 0; k < n; k++) {
+      if (block * n + k >= -side && block * n + k < n + side) *(Ints *)to->words[block * n + k + SIDE_WORDS] = v[k];
+    }
+  }
+}
+
+// A lane's cell that starts offset bytes from its run.
+FN void lane_cell(u32 *words, const LaneRow *row, int lane, int offset, int cell_bytes) {
+  const int first = (offset >> 2) + SIDE_WORDS, skip = offset & 3;
+  UNROLL for (int i = 0; i < divide_up(cell_bytes, 4); i++) words[i] = (u32)row->words[first + i][lane] >> skip * 8;
+  if (skip && skip + cell_bytes > 4) words[0] |= (u32)row->words[first + 1][lane] << (32 - skip * 8);
+}
+
+FN void lane_blocks(const Args *a, int first, int y0) {
+  const Format *f = &SOURCES[0].f;
+  LaneRow in[4][PATCH_H + 2 * REACH_Y], out[4][BLOCK_H];
+  EACH(p, if (p < f->planes) UNROLL for (int j = 0; j < PATCH_H / f->p[p].sub_y + 2 * REACH_Y; j++) {
+    const Surface *plane = &a->layer.planes[p];
+    const int n = run_words(&f->p[p], PATCH_W), y = y0 / BLOCK_H * (PATCH_H / f->p[p].sub_y) + j - REACH_Y;
+    deal_row(&in[p][j], row_of(plane, CUT ? y : within(y, 0, plane->rows - 1)) + first * n * 4, n, side_words(&f->p[p]));
+  })
+  INDEPENDENT ROLLED for (int lane = 0; lane < LANES; lane++) {
+    const int x0 = (first + lane) * BLOCK_W;
+    Patch patch;
+    EACH(p, if (p < f->planes) UNROLL for (int j = 0; j < PATCH_H / f->p[p].sub_y + 2 * REACH_Y; j++) {
+      const int n = run_words(&f->p[p], PATCH_W), bytes = f->p[p].cell_bytes;
+      lane_cell(patch.rows[p][j].under, &in[p][j], lane, 0, 4 * n);
+      UNROLL for (int i = 0; i < REACH_X; i++) {
+        lane_cell(patch.rows[p][j].before[i], &in[p][j], lane, -(i + 1) * bytes, bytes);
+        lane_cell(patch.rows[p][j].after[i], &in[p][j], lane, 4 * n + i * bytes, bytes);
+      }
+    })
+    Block b;
+    convert_patch(a, &patch, &b, x0, y0, 1);
+    EACH(p, if (p < OUT.planes) {
+      u32 words[BLOCK_H][BLOCK_WORDS];
+      pack_plane(a, &b, p, x0, y0, words);
+      OVER(k, j, 0, 0, run_words(&OUT.p[p], BLOCK_W), BLOCK_H / OUT.p[p].sub_y) out[p][j].words[k][lane] = (int)words[j][k];
+    })
+  }
+  EACH(p, if (p < OUT.planes) UNROLL for (int j = 0; j < BLOCK_H / OUT.p[p].sub_y; j++) {
+    const int n = run_words(&OUT.p[p], BLOCK_W);
+    LooseInts *to = (LooseInts *)(row_of(&a->out[p], y0 / OUT.p[p].sub_y + j) + first * n * 4);
+    Ints v[RUN_WORDS];
+    UNROLL for (int k = 0; k < n; k++) v[k] = *(const Ints *)out[p][j].words[k];
+    deal(v, n, 1);
+    UNROLL for (int k = 0; k < n; k++) to[k] = v[k];
+  })
+}
+
+OUTLINED void inner_blocks(const Args *args, int from, int to, int y0) {
+  const Args a = *args;  // so that no store can be thought to change it
+  for (int next = from; next < to; next += LANES) lane_blocks(&a, least(next, to - LANES), y0);
+}
+
+OUTLINED void edge_blocks(const Args *a, int from, int to, int y0) {
+  for (int i = from; i < to; i++) direct_block(a, i * BLOCK_W, y0);
+}
+
+void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *scratch) {
+  const Source *s = &SOURCES[0];
+  // Inner blocks read whole runs on each side.
+  int edge = 0;
+  EACH(p, if (p < s->f.planes) edge = most(edge, divide_up(side_words(&s->f.p[p]), run_words(&s->f.p[p], PATCH_W))))
+  const int blocks = divide_up(a->width, BLOCK_W), end = a->width / BLOCK_W - edge, rows = CUT ? EDGE_PIXELS : 0;
+  for (int y0 = block[1] * a->tile_h; y0 < least((block[1] + 1) * a->tile_h, a->height); y0 += BLOCK_H) {
+    if (y0 < most(rows, margin_y(s)) || y0 + BLOCK_H + rows > a->height || end - edge < LANES) {
+      edge_blocks(a, 0, blocks, y0);
+      continue;
+    }
+    edge_blocks(a, 0, edge, y0);
+    inner_blocks(a, edge, end, y0);
+    edge_blocks(a, end, blocks, y0);
+  }
+}
