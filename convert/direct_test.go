@@ -1,0 +1,96 @@
+package convert_test
+
+import (
+	"fmt"
+	"image"
+	"testing"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/pixeltest"
+	"github.com/gstgpu/gstgpu/internal/reference"
+	"github.com/gstgpu/gstgpu/internal/stats"
+)
+
+type fixedRatio struct {
+	from, to convert.Format
+	in, out  int
+	options  convert.Options
+}
+
+func (f fixedRatio) plan(unit image.Point) convert.Plan {
+	return convert.Plan{
+		In:      pixeltest.Picture(f.from, unit.X*f.in, unit.Y*f.in),
+		Out:     pixeltest.Picture(f.to, unit.X*f.out, unit.Y*f.out),
+		Options: f.options,
+	}
+}
+
+// Each of these has an extra program on some device.
+var fixedRatios = []fixedRatio{
+	{"NV12", "RGBA", 1, 1, convert.Options{}},
+	{"RGBA", "NV12", 1, 1, convert.Options{}},
+	{"I420", "RGB", 1, 1, convert.Options{}},
+	{"RGB", "YUY2", 1, 1, convert.Options{}},
+	{"P010_10LE", "I420", 1, 1, convert.Options{}},
+	{"NV12", "NV12", 2, 1, convert.Options{}},
+	{"NV12", "NV12", 1, 2, convert.Options{}},
+	{"NV12", "RGBA", 3, 2, convert.Options{}},
+	{"I420", "NV12", 3, 1, convert.Options{}},
+	{"RGBA", "BGRA", 2, 1, convert.Options{}},
+	{"BGRx", "NV12", 2, 1, convert.Options{}},
+	{"YUY2", "RGBx", 1, 2, convert.Options{}},
+	{"GRAY8", "GRAY8", 4, 1, convert.Options{Method: convert.Area}},
+	{"NV12", "I420", 3, 2, convert.Options{Method: convert.Nearest}},
+	{"NV12", "NV12", 1, 2, convert.Options{Method: convert.Bicubic}},
+	{"UYVY", "Y444", 1, 2, convert.Options{Method: convert.Bicubic, NoAntialias: true}},
+	{"NV12", "NV12", 3, 1, convert.Options{NoAntialias: true}},
+}
+
+func TestFixedRatios(t *testing.T) {
+	t.Parallel()
+	check := func(t *testing.T, d *device.Device, v device.Vendor, runner func(*device.Device) *convert.Runner, size image.Point) {
+		for _, f := range fixedRatios {
+			t.Run(fmt.Sprintf("%s to %s %d:%d %+v", f.from, f.to, f.in, f.out, f.options.Method), func(t *testing.T) {
+				t.Parallel()
+				plan := f.plan(image.Pt(size.X/f.in/16*16, size.Y/f.in/4*4+2))
+				if extras, err := convert.Extras(plan, v); err != nil || len(extras) == 0 && (f.in != f.out || v == device.CPU) {
+					t.Errorf("no extra program to test: %v", err)
+				}
+				rig := pixeltest.NewRig(t, d)
+				rig.Runner = runner(d)
+				defer func() { devtest.Check(t, rig.Runner.Close()) }()
+				for _, spacing := range []reference.Spacing{pixeltest.Aligned, pixeltest.Awkward} {
+					if err := rig.CheckPlan(plan, spacing); err != nil {
+						t.Errorf("%+v: %v", spacing, err)
+					}
+				}
+			})
+		}
+	}
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		check(t, d, d.Info().Vendor, convert.NewRunner, image.Pt(1300, 136))
+		if d.Info().Vendor == device.CPU {
+			t.Run("GPU schedule", func(t *testing.T) {
+				check(t, d, device.NVIDIA, convert.NewGPUScheduleRunner, image.Pt(400, 56))
+			})
+		}
+	})
+}
+
+func TestANewRatioLoadsNothing(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		rig := pixeltest.NewRig(t, d)
+		var modules int64
+		for i, f := range []fixedRatio{{in: 2, out: 1}, {in: 1, out: 1}, {in: 3, out: 2}, {in: 1, out: 2}, {in: 2, out: 1}} {
+			f.from, f.to = "NV12", "RGBA"
+			devtest.Check(t, rig.CheckPlan(f.plan(image.Pt(640, 208)), pixeltest.Aligned))
+			if i == 0 {
+				modules = stats.Now().Modules
+			} else if now := stats.Now().Modules; now != modules {
+				t.Fatalf("%d modules are loaded at %d:%d, and %d were at first", now, f.in, f.out, modules)
+			}
+		}
+	})
+}
