@@ -94,7 +94,7 @@ func (a axis) taps(from, to lattice, j int) []tap {
 		return a.scaled(src, num, den, max(width, den))
 	}
 
-	if from.sub == to.sub && (to.sub == 1 || a.sameSiting) {
+	if from.sub == to.sub && (to.sub == 1 || a.sameSiting && a.into.lo&1 == 0) {
 		out := a.into.touched(to.sub)
 		i := a.crop.lo/from.sub + j - out.lo
 		if a.reversed {

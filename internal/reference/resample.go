@@ -231,10 +231,10 @@ func (p *placement) averageDown(full, alpha *grid, rect image.Rectangle) *grid {
 	}
 	var columns, rows [][]tap
 	for x := rect.Min.X; x < rect.Max.X; x++ {
-		columns = append(columns, within(across(p.into), false, averaging(toX, false, x)))
+		columns = append(columns, within(across(full.rect), false, averaging(toX, false, x)))
 	}
 	for y := rect.Min.Y; y < rect.Max.Y; y++ {
-		rows = append(rows, within(down(p.into), p.fields(), averaging(toY, p.fields(), y)))
+		rows = append(rows, within(down(full.rect), p.fields(), averaging(toY, p.fields(), y)))
 	}
 	return newGrid(rect, func(x, y int) value {
 		var sum, total value
@@ -282,8 +282,7 @@ func (p *placement) render() (out [4]*grid) {
 		return out
 	}
 
-	// Averaging reaches a little past the frame, where a layer may go on.
-	rect := p.into.Intersect(bounds(p.out).Inset(-4))
+	rect := p.into.Intersect(bounds(p.out))
 	for c := range out {
 		out[c] = p.resample(c, everyPixel, everyPixel, rect)
 	}
