@@ -31,3 +31,35 @@ func testFrameAllocations(t *testing.T, d *device.Device) {
 		t.Errorf("%v allocations a frame", allocations)
 	}
 }
+
+func TestClosedDeviceRefusesWork(t *testing.T) {
+	d, err := device.Open(device.CPU, -1)
+	devtest.Check(t, err)
+	if !devtest.IsChild(t) { // Another test may have it open too.
+		devtest.Child(t)
+		devtest.Check(t, d.Close())
+		return
+	}
+	devtest.Check(t, errors.Join(d.Retain().Close(), d.Close()))
+	_, err = d.Alloc(1)
+	expectError(t, err, "closed")
+	expectError(t, d.Close(), "closed")
+}
+
+func FuzzRows(f *testing.F) {
+	f.Add(3, 4, 5, 7, uint8(24))
+	f.Add(3, 4, 5, 7, uint8(23))
+	f.Add(4, 1<<62+1, 4, 4, uint8(8))
+	f.Add(1, 3, 1, -1, uint8(8))
+	d := devtest.Open(f, device.CPU)
+	s, memory := devtest.Stream(f, d), devtest.Alloc(f, d, 1<<16)
+	f.Fuzz(func(t *testing.T, bytes, count, dstPitch, srcPitch int, size uint8) {
+		dstPitch %= 256 // The device's side cannot be checked.
+		r := device.Rows{Bytes: bytes, Count: count, DstPitch: dstPitch, SrcPitch: srcPitch}
+		valid := bytes >= 0 && count >= 0 && (count < 2 || min(dstPitch, srcPitch) >= bytes) &&
+			(bytes == 0 || count == 0 || float64(count-1)*float64(srcPitch)+float64(bytes) <= float64(size))
+		if err := s.Upload(memory, make([]byte, size), r); (err == nil) != valid {
+			t.Errorf("%+v from %d bytes gave %v", r, size, err)
+		}
+	})
+}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/dl"
+	"github.com/gstgpu/gstgpu/internal/fakecuda"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
@@ -209,6 +211,20 @@ func TestEveryFormatCompilesWithNVRTC(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Every function is bound, or called, in the tests above. That leaves the results.
+func TestResultsMatchTheVendors(t *testing.T) {
+	facts := map[string]int{}
+	hiprtc, err := dl.Open(compilerFor(t, "gfx942").Path())
+	devtest.Check(t, err)
+	for name, value := range rtc.Results {
+		facts["NVRTC_"+name] = value
+		if got := dl.GoString(hiprtc.Lookup("hiprtcGetErrorString").Call(uintptr(value))); got != "HIPRTC_"+name {
+			t.Errorf("hipRTC calls result %d %s, not %s", value, got, name)
+		}
+	}
+	fakecuda.CheckHeaders(t, facts)
 }
 
 func FuzzParseTarget(f *testing.F) {

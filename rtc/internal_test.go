@@ -19,6 +19,9 @@ import (
 
 // What the external tests reach inside for.
 
+// Results gives the results that are acted on, by the end of their C names.
+var Results = map[string]int{"ERROR_INVALID_OPTION": invalidOption, "ERROR_COMPILATION": compilationError}
+
 // HideToolkits makes searches pass over the usual install folders, as on a host that has none.
 func HideToolkits() { nvrtcPlaces.folders, hiprtcPlaces.folders = nil, nil }
 

@@ -48,6 +48,7 @@ func (l *library) symbols() dl.Symbols {
 		"cuCtxPushCurrent_v2":                   &l.contextPush,
 		"cuCtxPopCurrent_v2":                    &l.contextPop,
 		"cuCtxGetDevice":                        &l.contextDevice,
+		"cuCtxSynchronize":                      &l.CtxSynchronize,
 		"cuMemGetInfo_v2":                       &l.MemGetInfo,
 		"cuMemAlloc_v2":                         &l.MemAlloc,
 		"cuMemFree_v2":                          &l.MemFree,

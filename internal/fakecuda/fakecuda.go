@@ -8,6 +8,7 @@ package fakecuda
 
 import (
 	"embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,7 +19,10 @@ import (
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
-const libraryVariable = "GST_GPU_CUDA_LIBNAME"
+const (
+	libraryVariable = "GST_GPU_CUDA_LIBNAME"
+	prefixVariable  = "GSTGPU_CUDA_PREFIX"
+)
 
 // Run runs test in a child process whose NVIDIA driver is the stand-in, with more variables ("NAME=value") if
 // given. Call it once in a test or subtest, and do nothing else there: the child runs that function again.
@@ -42,7 +46,7 @@ func Run(t *testing.T, test func(t *testing.T, d *Driver), env ...string) {
 // Env gives the variables that make another process use the stand-in and the real NVRTC, until the test ends.
 func Env(t testing.TB) []string {
 	t.Helper()
-	prefix := devtest.Prefix(t, "GSTGPU_CUDA_PREFIX")
+	prefix := devtest.Prefix(t, prefixVariable)
 	library, err := build()
 	devtest.Check(t, err)
 	path := filepath.Join(t.TempDir(), "libcuda.so.1")
@@ -53,19 +57,18 @@ func Env(t testing.TB) []string {
 //go:embed driver/*.c
 var sources embed.FS
 
-// Include gives the folder of cuda.h under a conda prefix.
-func Include(prefix string) string {
-	found, _ := filepath.Glob(filepath.Join(prefix, "targets", "*", "include"))
-	return append(found, filepath.Join(prefix, "include"))[0]
+// withHeaders gives a host program that can include NVIDIA's headers.
+func withHeaders(name, source string) rtc.Program {
+	dirs, _ := filepath.Glob(filepath.Join(os.Getenv(prefixVariable), "targets", "*", "include"))
+	return rtc.Program{
+		Name: name, Source: source, IncludeDirs: dirs,
+		Headers: map[string]string{"GL/gl.h": "typedef unsigned GLuint, GLenum;"},
+		Options: []string{"-O1", "-pthread", "-D_GNU_SOURCE", "-Wall", "-Werror"},
+	}
 }
 
 var build = sync.OnceValues(func() (*rtc.Result, error) {
-	p := rtc.Program{
-		Name: "the stand-in driver", Source: `#include "state.c"`,
-		Headers:     map[string]string{"GL/gl.h": "typedef unsigned GLuint, GLenum;"},
-		IncludeDirs: []string{Include(os.Getenv("GSTGPU_CUDA_PREFIX"))},
-		Options:     []string{"-O1", "-pthread", "-D_GNU_SOURCE", "-Wall", "-Werror"},
-	}
+	p := withHeaders("the stand-in driver", `#include "state.c"`)
 	files, _ := sources.ReadDir("driver")
 	for _, file := range files {
 		text, _ := sources.ReadFile("driver/" + file.Name())
@@ -73,3 +76,17 @@ var build = sync.OnceValues(func() (*rtc.Result, error) {
 	}
 	return rtc.Compile(p, rtc.Host, rtc.Native)
 })
+
+// CheckHeaders has the C compiler confirm the value of each expression under cuda.h, cudaGL.h and nvrtc.h.
+// EXPANDED(name) is the string that a macro stands for.
+func CheckHeaders(t *testing.T, values map[string]int) {
+	t.Helper()
+	devtest.Prefix(t, prefixVariable)
+	source := "#include <cudaGL.h>\n#include <nvrtc.h>\n#define QUOTED(x) #x\n#define EXPANDED(x) QUOTED(x)\n"
+	for expression, value := range values {
+		source += fmt.Sprintf("_Static_assert((%s) == %d, %[1]q);\n", expression, value)
+	}
+	if _, err := rtc.Compile(withHeaders("facts", source), rtc.Host, rtc.Native); err != nil || len(values) == 0 {
+		t.Errorf("of %d facts: %v", len(values), err)
+	}
+}

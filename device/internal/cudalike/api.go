@@ -21,6 +21,9 @@ type API struct {
 	GraphicsMapResources, GraphicsUnmapResources                                                dl.Func
 	GraphicsResourceGetMappedPointer, GraphicsSubResourceGetMappedArray                         dl.Func
 
+	// CtxSynchronize is set where the calls that free do not promise to wait for the device themselves.
+	CtxSynchronize dl.Func
+
 	// ErrorName gives the vendor's name for a result.
 	ErrorName func(Result) string
 	// Spell2D, if set, gives the call that stands for Memcpy2DAsync.
@@ -42,6 +45,7 @@ const (
 	JITCompilerNotFound   Result = 221
 	UnsupportedPTXVersion Result = 222
 	JITDisabled           Result = 223
+	Contained             Result = 226
 	InvalidSource         Result = 300
 	NotReady              Result = 600
 	IllegalAddress        Result = 700
@@ -54,6 +58,9 @@ const (
 	InvalidAddressSpace   Result = 717
 	InvalidPC             Result = 718
 	LaunchFailed          Result = 719
+	TensorMemoryLeak      Result = 721
+	MPSClientTerminated   Result = 810
+	ExternalDevice        Result = 911
 )
 
 // Flags and enumerators.
@@ -81,7 +88,8 @@ func (a *API) Check(f dl.Func, returned uintptr) error {
 	case InvalidImage, NoBinaryForGPU, InvalidPTX, JITCompilerNotFound, UnsupportedPTXVersion, JITDisabled, InvalidSource:
 		return fmt.Errorf("%w (%s)", driver.ErrRejected, what)
 	case Deinitialized, ECCUncorrectable, IllegalAddress, LaunchTimeout, ContextDestroyed, Assert, HardwareStackError,
-		IllegalInstruction, MisalignedAddress, InvalidAddressSpace, InvalidPC, LaunchFailed:
+		IllegalInstruction, MisalignedAddress, InvalidAddressSpace, InvalidPC, LaunchFailed,
+		Contained, TensorMemoryLeak, MPSClientTerminated, ExternalDevice:
 		return fmt.Errorf("%w (%s): a kernel or the GPU faulted; restart the process", driver.ErrLost, what)
 	default:
 		return fmt.Errorf("driver call failed: %s", what)

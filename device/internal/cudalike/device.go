@@ -1,6 +1,7 @@
 package cudalike
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"time"
@@ -84,6 +85,15 @@ func (d *Device) create(f dl.Func, args ...uintptr) (uintptr, error) {
 	return s.out[0], nil
 }
 
+// free frees what queued work may still use.
+func (d *Device) free(f dl.Func, handle uintptr) error {
+	var err error
+	if d.API.CtxSynchronize.Found() {
+		err = d.call(d.API.CtxSynchronize)
+	}
+	return cmp.Or(err, d.call(f, handle))
+}
+
 // Traits implements driver.Device.
 func (d *Device) Traits() driver.Traits {
 	return driver.Traits{Context: d.Context, Pageable: d.Pageable}
@@ -106,7 +116,7 @@ func (d *Device) Alloc(size int) (driver.Pointer, error) {
 }
 
 // Free implements driver.Device.
-func (d *Device) Free(p driver.Pointer, _ int) error { return d.call(d.API.MemFree, uintptr(p)) }
+func (d *Device) Free(p driver.Pointer, _ int) error { return d.free(d.API.MemFree, uintptr(p)) }
 
 // AllocHost implements driver.Device.
 func (d *Device) AllocHost(size int) ([]byte, error) {
@@ -118,7 +128,7 @@ func (d *Device) AllocHost(size int) ([]byte, error) {
 }
 
 // FreeHost implements driver.Device.
-func (d *Device) FreeHost(b []byte) error { return d.call(d.API.MemFreeHost, dl.Address(b)) }
+func (d *Device) FreeHost(b []byte) error { return d.free(d.API.MemFreeHost, dl.Address(b)) }
 
 // NewStream implements driver.Device.
 func (d *Device) NewStream() (driver.Stream, error) {
@@ -182,7 +192,7 @@ func (d *Device) Load(code []byte) (driver.Module, error) {
 }
 
 // Unload implements driver.Device.
-func (d *Device) Unload(m driver.Module) error { return d.call(d.API.ModuleUnload, uintptr(m)) }
+func (d *Device) Unload(m driver.Module) error { return d.free(d.API.ModuleUnload, uintptr(m)) }
 
 // Kernel implements driver.Device.
 func (d *Device) Kernel(m driver.Module, name string) (driver.Kernel, error) {

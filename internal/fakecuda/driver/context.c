@@ -143,6 +143,13 @@ CUresult cuCtxPopCurrent(CUcontext *out)
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSynchronize(void)
+{
+    FREEING_CALL;
+    EACH(stream, STREAM) if (stream->context == current()->handle) reach(end_of(stream));
+    return injected(__func__);
+}
+
 CUresult cuCtxGetDevice(CUdevice *out)
 {
     CALL;

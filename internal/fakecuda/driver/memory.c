@@ -56,6 +56,9 @@ static CUresult release(Kind kind, CUdeviceptr address)
     Object *o = holding(kind, address);
     if (!o || o->address != address || o->context != current()->handle)
         return violation(CUDA_ERROR_INVALID_VALUE, "freed %#llx, which is no %s of this context", address, kind_names[kind]);
+    EACH(stream, STREAM) for (Op *op = stream->first; op; op = op->next)
+        if ((size_t)(op->dst.bytes - o->bytes) < o->size || (size_t)(op->src.bytes - o->bytes) < o->size)
+            violation(0, "freed a %s that queued work uses", kind_names[kind]);
     finish_all();
     if (kind == BUFFER)
         used_bytes[o->device] -= o->size;

@@ -1,0 +1,126 @@
+package device_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/dl"
+	"github.com/gstgpu/gstgpu/rtc"
+)
+
+func needsNVIDIA(t testing.TB) {
+	t.Helper()
+	if !slices.Contains(devtest.Vendors(t), device.NVIDIA) {
+		t.Skip("needs an NVIDIA GPU")
+	}
+}
+
+// dawdle gives a kernel, and a launch of it that takes a given time.
+func dawdle(t testing.TB, d *device.Device, length time.Duration) (*device.Kernel, device.Launch) {
+	k := devtest.Kernel(t, d, rtc.Program{Source: `
+__device__ unsigned long long now() { unsigned long long t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); return t; }
+extern "C" __global__ void dawdle(unsigned long long ns) { for (ns += now(); now() < ns;) {} }`}, "dawdle")
+	return k, device.Launch{Args: binary.LittleEndian.AppendUint64(nil, uint64(length))}
+}
+
+func processorTime(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	devtest.Check(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// spinningContext makes a context as an application might, one whose own waits spin.
+func spinningContext(t *testing.T) *device.Device {
+	const scheduleSpin = 1
+	lib, err := dl.Open("libcuda.so.1")
+	devtest.Check(t, err)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var context device.ContextHandle
+	if r := int32(lib.Lookup("cuCtxCreate_v2").Call(uintptr(unsafe.Pointer(&context)), scheduleSpin, 0)); r != 0 {
+		t.Fatalf("cuCtxCreate: %d", r)
+	}
+	lib.Lookup("cuCtxPopCurrent_v2").Call(0)
+	d, err := device.Adopt(device.NVIDIA, context, func() { lib.Lookup("cuCtxDestroy_v2").Call(uintptr(context)) })
+	devtest.Check(t, err)
+	t.Cleanup(func() { devtest.Check(t, d.Close()) })
+	if !d.Adopted() {
+		t.Error("a new context was taken for the primary one")
+	}
+	return d
+}
+
+func TestWaitingDoesNotSpin(t *testing.T) {
+	needsNVIDIA(t)
+	for name, open := range map[string]func(*testing.T) *device.Device{
+		"primary": func(t *testing.T) *device.Device { return devtest.Open(t, device.NVIDIA) }, "adopted": spinningContext,
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := open(t)
+			s, e := devtest.Stream(t, d), devtest.Event(t, d)
+			k, l := dawdle(t, d, 20*time.Millisecond)
+			data, host := devtest.Zeros(t, s), make([]byte, 64)
+			waits := []func() error{
+				s.Sync,
+				func() error { return errors.Join(s.Record(e), e.Sync()) },
+				func() error { return s.Download(host, data, devtest.Flat(len(host))) },
+			}
+			frames := func(count int) {
+				start := time.Now()
+				for n := range count {
+					began := time.Now()
+					devtest.Check(t, errors.Join(s.Launch(k, l), waits[n%len(waits)]()))
+					if waited := time.Since(began); waited < 19*time.Millisecond {
+						t.Errorf("wait %d returned after %v, before the kernel's end", n%len(waits), waited)
+					}
+					time.Sleep(time.Until(start.Add(time.Duration(n+1) * time.Second / 30)))
+				}
+			}
+			frames(len(waits))
+			start, used := time.Now(), processorTime(t)
+			frames(60)
+			share := float64(processorTime(t)-used) / float64(time.Since(start))
+			if t.Logf("%.2f%% of a core", 100*share); share >= 0.05 {
+				t.Error("that is over 5%")
+			}
+		})
+	}
+}
+
+func TestSuiteInAnApplicationsContext(t *testing.T) {
+	needsNVIDIA(t)
+	devtest.Suite(t, spinningContext(t))
+}
+
+func TestFaultingKernelLosesTheDeviceAndNotTheProcess(t *testing.T) {
+	needsNVIDIA(t)
+	if !devtest.IsChild(t) {
+		devtest.Child(t)
+		return
+	}
+	d, err := device.Open(device.NVIDIA, -1)
+	devtest.Check(t, err)
+	s, err := d.NewStream()
+	devtest.Check(t, err)
+	m, err := d.Load(rtc.Program{Source: `extern "C" __global__ void stop(int) { __trap(); }`})
+	devtest.Check(t, err)
+	k, err := m.Kernel("stop")
+	devtest.Check(t, err)
+	if err := errors.Join(s.Launch(k, device.Launch{}), s.Sync()); !errors.Is(err, device.ErrLost) {
+		t.Errorf("the fault gave %v", err)
+	}
+	if _, err := d.Alloc(1); !errors.Is(err, device.ErrLost) {
+		t.Errorf("the next call gave %v", err)
+	}
+	if err := errors.Join(m.Close(), s.Close(), d.Close()); err != nil && !errors.Is(err, device.ErrLost) {
+		t.Errorf("closing gave %v", err)
+	}
+}
