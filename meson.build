@@ -6,7 +6,8 @@ foreach library : ['', 'app-', 'base-', 'gl-', 'video-']
 endforeach
 
 # Go finds the libraries with pkg-config, as meson did. Without a run path, what is built can be installed as it is.
-go_env = environment({'CGO_ENABLED': '1', 'LD_RUN_PATH': ''})
+go_env = environment({'CGO_ENABLED': '1'})
+go_env.unset('LD_RUN_PATH')
 go_env.prepend('PKG_CONFIG_PATH', get_option('pkg_config_path') + [''])
 go_build = [go, '-C', meson.project_source_root(), 'build', '-o']
 
