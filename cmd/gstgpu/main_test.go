@@ -125,6 +125,7 @@ func TestMistakesAreExplained(t *testing.T) {
 	gstgpu(t, 0, []string{"precompile", "-h"}, "-tone-mapping")
 	gstgpu(t, 2, []string{"precompile", "NV12"}, "IN:OUT")
 	gstgpu(t, 2, []string{"precompile", "--method=cubic", "NV12:RGBA"}, "bicubic")
+	gstgpu(t, 2, []string{"precompile", "--size=1x2:3x4x", "NV12:RGBA"}, "3840x2160:1920x1080")
 	gstgpu(t, 1, []string{"precompile", "NV13:RGBA"}, "NV13")
 	gstgpu(t, 1, []string{"precompile", "--from", dir}, "GST_GPU_RECORD_DIR")
 	gstgpu(t, 1, []string{"precompile", "-o", filepath.Join(good, "below"), "NV12:RGBA"}, "cannot write")

@@ -38,16 +38,13 @@ func (c *precompileFlags) run(conversions []string, stdout, _ io.Writer) error {
 	if len(conversions)+len(c.recordings) == 0 {
 		return usageError("it needs conversions, such as NV12:RGBA, or --from")
 	}
-	programs, err := c.programs(conversions)
-	if err != nil {
-		return err
-	}
+	var recorded []rtc.Program
 	for _, dir := range c.recordings {
-		recorded, err := recording.Read(dir)
+		programs, err := recording.Read(dir)
 		if err != nil {
 			return err
 		}
-		programs = append(programs, recorded...)
+		recorded = append(recorded, programs...)
 	}
 	targets, err := c.parseTargets()
 	if err != nil {
@@ -63,6 +60,11 @@ func (c *precompileFlags) run(conversions []string, stdout, _ io.Writer) error {
 		return fmt.Errorf("cannot write to the kernel cache: %w", err)
 	}
 	for _, target := range targets {
+		programs, err := c.programs(conversions, target)
+		if err != nil {
+			return err
+		}
+		programs = append(programs, recorded...)
 		compiler, err := compilerFor(target, c.toolkit)
 		if err != nil {
 			return err

@@ -41,7 +41,7 @@ func TestPrecompiledCacheNeedsNoCompiler(t *testing.T) {
 
 // The caps of real streams, with sizes, crops and turns that precompile never saw.
 func TestPrecompileCoversWhatCapsMayBring(t *testing.T) {
-	programs, err := (&variants{antialias: true, hdr: true}).programs([]string{"NV12,P010_10LE:RGBA,NV12"})
+	programs, err := (&variants{antialias: true, hdr: true}).programs([]string{"NV12,P010_10LE:RGBA,NV12"}, "sm_90")
 	devtest.Check(t, err)
 	sources := map[string]bool{}
 	for _, p := range programs {
@@ -68,6 +68,35 @@ func TestPrecompileCoversWhatCapsMayBring(t *testing.T) {
 		if devtest.Check(t, err); !sources[p.Source] {
 			t.Errorf("none of %d programs is for %+v", len(programs), plan)
 		}
+	}
+}
+
+func TestPrecompiledSizesIncludeTheFasterPrograms(t *testing.T) {
+	devtest.NeedsToolchain(t)
+	t.Setenv("GST_GPU_CACHE_DIR", t.TempDir())
+	gstgpu(t, 0, []string{"precompile", "--target=host", "--size=1920x1080:1920x1080", "RGBA:GRAY8"})
+	plan := convert.Plan{
+		In: convert.Picture{Format: "RGBA", Width: 1920, Height: 1080}, Out: convert.Picture{Format: "GRAY8", Width: 1920, Height: 1080},
+	}
+	compiles, runner := stats.Compiles.Load(), convert.NewRunner(devtest.Open(t, device.CPU))
+	modules := stats.Modules.Load()
+	devtest.Check(t, runner.Prepare(plan))
+	if loaded := stats.Modules.Load() - modules; loaded < 2 || stats.Compiles.Load() != compiles {
+		t.Errorf("%d modules took %d compiles", loaded, stats.Compiles.Load()-compiles)
+	}
+	devtest.Check(t, runner.Close())
+}
+
+// What the CPU records must compile for a GPU, its faster programs included.
+func TestRecordedConversionCompilesForEachVendor(t *testing.T) {
+	toolkits, records := toolkits(t), t.TempDir()
+	t.Setenv(recording.Variable, records)
+	runner := convert.NewRunner(devtest.Open(t, device.CPU))
+	devtest.Check(t, errors.Join(runner.Prepare(convert.Plan{
+		In: convert.Picture{Format: "NV12", Width: 1920, Height: 1080}, Out: convert.Picture{Format: "RGBA", Width: 1920, Height: 1080},
+	}), runner.Close()))
+	for target, toolkit := range toolkits {
+		gstgpu(t, 0, []string{"precompile", "--from", records, "--target", target, "--toolkit", toolkit, "-o", t.TempDir()}, target)
 	}
 }
 

@@ -1,18 +1,23 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"image"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
-// variants holds the properties of gpuconvertscale that select code. Sizes, crops and turns select none.
+// variants holds the properties of gpuconvertscale that select code. Crops and turns select none, and sizes only
+// faster programs that a device can do without.
 type variants struct {
+	sizes          [][2]image.Point // in and out
 	options        convert.Options
 	antialias, hdr bool
 }
@@ -37,6 +42,14 @@ func (v *variants) define(flags *flag.FlagSet) {
 	choice(flags, &v.options.ToneMapping, "tone-mapping", "the element's tone-mapping", map[string]convert.ToneMapping{
 		"auto": convert.ToneAuto, "bt2390": convert.ToneBT2390, "hable": convert.ToneHable, "clip": convert.ToneClip,
 	})
+	flags.Func("size", "also store the faster program, if there is one, for `WxH:WxH` in and out", func(text string) error {
+		var in, out image.Point
+		if _, err := fmt.Sscanf(text+"\n", "%dx%d:%dx%d\n", &in.X, &in.Y, &out.X, &out.Y); err != nil {
+			return errors.New("write it as 3840x2160:1920x1080")
+		}
+		v.sizes = append(v.sizes, [2]image.Point{in, out})
+		return nil
+	})
 	flags.BoolVar(&v.antialias, "antialias", true, "the element's antialias")
 	flags.BoolVar(&v.options.Dither, "dither", false, "the element's dither")
 	flags.BoolVar(&v.hdr, "hdr", false, "also cover PQ and HLG input with SDR output")
@@ -44,7 +57,7 @@ func (v *variants) define(flags *flag.FlagSet) {
 
 // programs gives the distinct programs that conversions such as NV12:RGBA or NV12,I420:RGBA may need, whatever
 // matrix, range and chroma siting the caps turn out to have.
-func (v *variants) programs(conversions []string) ([]rtc.Program, error) {
+func (v *variants) programs(conversions []string, t rtc.Target) ([]rtc.Program, error) {
 	var programs []rtc.Program
 	seen := map[string]bool{}
 	for _, conversion := range conversions {
@@ -53,15 +66,37 @@ func (v *variants) programs(conversions []string) ([]rtc.Program, error) {
 			return nil, usageError(fmt.Sprintf("%q is not a conversion: write IN:OUT, as in NV12:RGBA", conversion))
 		}
 		for _, plan := range v.plans(strings.Split(in, ","), strings.Split(out, ",")) {
-			p, err := convert.Program(plan)
+			needed, err := v.sized(plan, vendors[t.Kind()])
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", conversion, err)
 			}
-			if !seen[p.Source] {
-				seen[p.Source] = true
-				programs = append(programs, p)
+			for _, p := range needed {
+				if !seen[p.Source] {
+					seen[p.Source] = true
+					programs = append(programs, p)
+				}
 			}
 		}
+	}
+	return programs, nil
+}
+
+var vendors = map[rtc.Kind]device.Vendor{rtc.NVRTC: device.NVIDIA, rtc.HIPRTC: device.AMD, rtc.HostC: device.CPU}
+
+// sized gives the plan's program, and its extras at each of the sizes.
+func (v *variants) sized(plan convert.Plan, vendor device.Vendor) ([]rtc.Program, error) {
+	p, err := convert.Program(plan)
+	if err != nil {
+		return nil, err
+	}
+	programs := []rtc.Program{p}
+	for _, size := range v.sizes {
+		plan.In.Width, plan.In.Height, plan.Out.Width, plan.Out.Height = size[0].X, size[0].Y, size[1].X, size[1].Y
+		extras, err := convert.Extras(plan, vendor)
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, extras...)
 	}
 	return programs, nil
 }

@@ -35,7 +35,8 @@ type Pool struct {
 
 type slot struct {
 	bytes []byte
-	read  driver.Event // the end of its last DMA
+	read  driver.Event  // the end of its last DMA
+	user  driver.Stream // that DMA's stream
 }
 
 // New gives an empty pool.
@@ -51,7 +52,7 @@ func NewTuned(drv driver.Device, t Tuning) *Pool {
 }
 
 // acquire gives a slot that no DMA uses. A thread holds one at a time, so waiting for one cannot deadlock.
-func (p *Pool) acquire() (*slot, error) {
+func (p *Pool) acquire(stream driver.Stream) (*slot, error) {
 	s, mayGrow := p.oldest()
 	if s != nil {
 		done, err := p.drv.Done(s.read)
@@ -62,7 +63,7 @@ func (p *Pool) acquire() (*slot, error) {
 			p.release(s)
 			return nil, err
 		}
-		mayGrow = p.reserve()
+		mayGrow = p.reserve(s.user == stream)
 	}
 	if mayGrow {
 		fresh, err := p.grow()
@@ -102,10 +103,12 @@ func (p *Pool) oldest() (s *slot, reserved bool) {
 	return s, false
 }
 
-func (p *Pool) reserve() bool {
+// reserve makes room for one more slot, as an alternative to waiting for a busy one. A stream that would wait for
+// itself is only ahead of the GPU, and two slots for each thread keep that fed.
+func (p *Pool) reserve(ownStream bool) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.count == p.tuning.Slots {
+	if p.count == p.tuning.Slots || ownStream && p.count >= 2*p.tuning.Threads {
 		return false
 	}
 	p.count++
@@ -118,7 +121,7 @@ func (p *Pool) grow() (*slot, error) {
 	if err == nil {
 		var read driver.Event
 		if read, err = p.drv.NewEvent(); err == nil {
-			return &slot{bytes, read}, nil
+			return &slot{bytes: bytes, read: read}, nil
 		}
 		err = errors.Join(err, p.drv.FreeHost(bytes))
 	}

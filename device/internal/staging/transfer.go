@@ -68,10 +68,11 @@ func (t *transfer) piece(item int) error {
 		return driver.Rows{Bytes: bytes, Count: count, DstPitch: dstPitch, SrcPitch: srcPitch}.Merged()
 	}
 
-	s, err := p.acquire()
+	s, err := p.acquire(t.stream)
 	if err != nil {
 		return err
 	}
+	s.user = t.stream
 	if t.upload {
 		driver.CopyRows(s.bytes, host, rows(bytes, t.hostPitch))
 		err = p.drv.Upload(t.stream, device, s.bytes, rows(t.devicePitch, bytes))
