@@ -86,8 +86,10 @@ func (c code) program() rtc.Program {
 		t.include("effect")
 	}
 	if c.extra == hostExtra {
+		t.line("#if !GPU")
 		t.blocks(c)
 		t.include("cpu_blocks")
+		t.line("#endif")
 	} else {
 		t.line("#if GPU")
 		t.gpuKernels(c)
