@@ -67,7 +67,8 @@ const (
 
 type causedError struct {
 	error
-	cause Cause
+	cause  Cause
+	detail string
 }
 
 func (e causedError) Unwrap() error { return e.error }
@@ -77,14 +78,14 @@ func (c Cause) Wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return causedError{err, c}
+	return causedError{error: err, cause: c}
 }
 
 // PostError posts err on the element's bus, as an error. The object lock must not be held.
-func PostError(el Element, err error) { post(el, C.GST_MESSAGE_ERROR, err, "") }
+func PostError(el Element, err error) { post(el, C.GST_MESSAGE_ERROR, err) }
 
 // PostWarning posts err on the element's bus, as a warning. The object lock must not be held.
-func PostWarning(el Element, err error) { post(el, C.GST_MESSAGE_WARNING, err, "") }
+func PostWarning(el Element, err error) { post(el, C.GST_MESSAGE_WARNING, err) }
 
 // Guard turns a panic into an error on the element's bus, or into a log line when el is nil. Every
 // function that C calls starts with `defer shim.Guard(el)`, and returns its zero result after a
@@ -98,10 +99,15 @@ func Guard(el Element) {
 		logf(C.GST_LEVEL_ERROR, nil, "Go panic: %v\n%s", r, debug.Stack())
 		return
 	}
-	post(el, C.GST_MESSAGE_ERROR, Bug.Wrap(fmt.Errorf("internal error (Go panic): %v", r)), string(debug.Stack()))
+	post(el, C.GST_MESSAGE_ERROR, PanicError(r))
 }
 
-func post(el Element, kind C.GstMessageType, err error, detail string) {
+// PanicError describes a recovered panic. Posted, it has the stack as its debug text.
+func PanicError(recovered any) error {
+	return causedError{fmt.Errorf("internal error (Go panic): %v", recovered), Bug, string(debug.Stack())}
+}
+
+func post(el Element, kind C.GstMessageType, err error) {
 	var caused causedError
 	errors.As(err, &caused)
 	domain, code := C.gst_resource_error_quark(), C.gint(C.GST_RESOURCE_ERROR_FAILED)
@@ -121,7 +127,7 @@ func post(el Element, kind C.GstMessageType, err error, detail string) {
 	defer C.free(unsafe.Pointer(file))
 	defer C.free(unsafe.Pointer(function))
 	// The message takes the text and the detail.
-	C.gst_element_message_full((*C.GstElement)(el), kind, domain, code, validUTF8(err.Error()), validUTF8(detail),
+	C.gst_element_message_full((*C.GstElement)(el), kind, domain, code, validUTF8(err.Error()), validUTF8(caused.detail),
 		file, function, C.gint(line))
 }
 

@@ -18,43 +18,43 @@ func elementOf[T C.GstElement | C.GstBaseTransform](p *T) *Element {
 
 //export gstgpuOpen
 func gstgpuOpen(p *C.GstElement) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return e.report(e.open())
 }
 
 //export gstgpuClose
 func gstgpuClose(p *C.GstElement) {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	e.close()
 }
 
 //export gstgpuSetContext
 func gstgpuSetContext(p *C.GstElement, context *C.GstContext) {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	e.holder.SetContext(e.Shim(), shim.Context(context))
 }
 
 //export gstgpuAnswer
 func gstgpuAnswer(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return cbool(e.holder.Answer(e.Shim(), shim.Query(query)))
 }
 
 //export gstgpuStart
 func gstgpuStart(p *C.GstBaseTransform) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return e.report(e.start())
 }
 
 //export gstgpuStop
 func gstgpuStop(p *C.GstBaseTransform) (ok C.gboolean) {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	ok = 1 // whatever has failed, the pipeline must reach NULL
 	e.report(e.stop())
 	return ok
@@ -62,36 +62,36 @@ func gstgpuStop(p *C.GstBaseTransform) (ok C.gboolean) {
 
 //export gstgpuOtherCaps
 func gstgpuOtherCaps(p *C.GstBaseTransform, downstream C.gboolean, caps *C.GstCaps) *C.GstCaps {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return (*C.GstCaps)(e.otherCaps(shim.Caps(caps), downstream != 0))
 }
 
 //export gstgpuFixate
 func gstgpuFixate(p *C.GstBaseTransform, in, options, downstream *C.GstCaps) *C.GstCaps {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return (*C.GstCaps)(e.fixate(shim.Caps(in), shim.Caps(options), shim.Caps(downstream)))
 }
 
 //export gstgpuSetCaps
 func gstgpuSetCaps(p *C.GstBaseTransform, in, out *C.GstCaps) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return e.report(e.setCaps(shim.Caps(in), shim.Caps(out)))
 }
 
 //export gstgpuTakeCapsChange
 func gstgpuTakeCapsChange(p *C.GstBaseTransform) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return cbool(e.capsChange.Swap(false))
 }
 
 //export gstgpuRefresh
 func gstgpuRefresh(p *C.GstBaseTransform) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	if e.inCaps == nil {
 		return 1
 	}
@@ -100,8 +100,8 @@ func gstgpuRefresh(p *C.GstBaseTransform) C.gboolean {
 
 //export gstgpuPropose
 func gstgpuPropose(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	if e.inCaps == nil {
 		return 0
 	}
@@ -115,29 +115,29 @@ func gstgpuPropose(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
 
 //export gstgpuDecide
 func gstgpuDecide(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return e.report(e.output.Decide(shim.Query(query)))
 }
 
 //export gstgpuTransform
 func gstgpuTransform(p *C.GstBaseTransform, in, out *C.GstBuffer, facts *C.GstGpuFrameFacts) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return e.report(e.transform(shim.Buffer(in), shim.Buffer(out), facts))
 }
 
 //export gstgpuOrient
 func gstgpuOrient(p *C.GstBaseTransform, global C.gboolean, turn C.int) C.gboolean {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	return cbool(e.orient(global != 0, int32(turn)))
 }
 
 //export gstgpuNavigate
 func gstgpuNavigate(p *C.GstBaseTransform, x, y *C.double) {
-	defer shim.Guard(shim.Element(p))
 	e := elementOf(p)
+	defer e.guard()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	inX, inY := e.geometry.Back(float64(*x), float64(*y))

@@ -51,6 +51,7 @@ func (e *Element) Properties() []object.Store { return e.stores }
 
 // Changed implements [object.Instance].
 func (e *Element) Changed(p *object.Property) {
+	defer e.guard()
 	if w, ok := e.behaviour.(Watcher); ok {
 		w.Changed(p.Name)
 	}
@@ -76,6 +77,13 @@ func (e *Element) report(err error) C.gboolean {
 		shim.PostError(e.Shim(), err)
 	}
 	return 0
+}
+
+// guard, deferred, reports a panic as an error.
+func (e *Element) guard() {
+	if r := recover(); r != nil {
+		e.report(shim.PanicError(r))
+	}
 }
 
 func (e *Element) open() error {

@@ -127,7 +127,7 @@ func Register[S any](plugin shim.Plugin, spec Spec[S]) error {
 		},
 	}
 	if !strings.HasPrefix(spec.Name, "gpu") {
-		class.Name = "GstGpuElement_" + spec.Name
+		class.Name = "Gst" + spec.Name // in lower case, so that it is no one else's
 	}
 	for _, p := range table {
 		if p.Name == "video-direction" {

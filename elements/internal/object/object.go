@@ -87,6 +87,9 @@ func Register(c Class) (gobject.Type, error) {
 	name := C.CString(c.Name)
 	defer C.free(unsafe.Pointer(name))
 	if existing := C.g_type_from_name(name); existing != 0 {
+		if C.g_type_parent(existing) != C.GType(c.Parent) {
+			return 0, fmt.Errorf("the type %s is something else already: choose another name", c.Name)
+		}
 		return gobject.Type(existing), nil
 	}
 	slots, specs, err := c.properties()
@@ -130,7 +133,13 @@ func Register(c Class) (gobject.Type, error) {
 func (c Class) properties() ([]slot, []*C.GParamSpec, error) {
 	var slots []slot
 	var specs []*C.GParamSpec
-	seen := map[string]bool{"name": true, "parent": true}
+	seen := map[string]bool{}
+	var count C.guint
+	inherited := C.g_object_class_list_properties((*C.GObjectClass)(C.g_type_class_ref(C.GType(c.Parent))), &count)
+	defer C.g_free(C.gpointer(inherited))
+	for _, spec := range unsafe.Slice(inherited, count) {
+		seen[C.GoString(spec.name)] = true
+	}
 	for i, table := range c.Tables {
 		for _, p := range table {
 			if seen[p.Name] {

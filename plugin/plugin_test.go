@@ -1,0 +1,118 @@
+package plugin_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/go-gst/go-gst/pkg/gst"
+
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/pipetest"
+	"github.com/gstgpu/gstgpu/internal/stats"
+	"github.com/gstgpu/gstgpu/plugin"
+)
+
+// mainJob takes the properties of its last element, which is the first to look for a device.
+const mainJob = "videotestsrc num-buffers=3 ! video/x-raw,format=NV12,width=64,height=48 ! gpuupload ! gpuconvertscale ! " +
+	"video/x-raw(memory:GPUMemory),format=RGBA,width=32,height=24 ! gpudownload %s ! fakesink"
+
+func library(t *testing.T) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(os.Getenv("GST_PLUGIN_PATH")) {
+		if found, _ := filepath.Glob(filepath.Join(dir, "libgstgpu.so")); len(found) > 0 {
+			return found[0]
+		}
+	}
+	t.Fatal("libgstgpu.so is not on GST_PLUGIN_PATH: run the tests with ./dev test")
+	return ""
+}
+
+func TestLibraryRunsTheMainJob(t *testing.T) {
+	t.Parallel()
+	for _, v := range devtest.Vendors(t) {
+		args := append([]string{"-v"}, strings.Fields(strings.Replace(mainJob, "%s", "vendor="+v.String(), 1))...)
+		log := pipetest.Tool(t, []string{"G_DEBUG=fatal-warnings", "GST_TRACERS=leaks", "GST_DEBUG=GST_TRACER:7"}, "gst-launch-1.0", args...)
+		if !regexp.MustCompile(`fakesink0.GstPad:sink: caps = video/x-raw, .*format=\(string\)RGBA`).MatchString(log) ||
+			strings.Contains(log, "object-alive, ") {
+			t.Errorf("%v: the output is not RGBA, or something leaked:\n%s", v, log)
+		}
+	}
+}
+
+func TestInspectingTouchesNoDriver(t *testing.T) {
+	t.Parallel()
+	log := pipetest.Tool(t, []string{"LD_DEBUG=files", "GST_REGISTRY_UPDATE=no", "GST_REGISTRY=" + filepath.Join(t.TempDir(), "registry"),
+		"GST_PLUGIN_SYSTEM_PATH_1_0=", "GST_PLUGIN_PATH=" + filepath.Dir(library(t))}, "gst-inspect-1.0", "gpuconvertscale")
+	if !strings.Contains(log, "file="+library(t)) || !strings.Contains(log, "GstVideoDirection") {
+		t.Fatalf("the loader's log does not show the plugin:\n%s", log)
+	}
+	if found := regexp.MustCompile(`file=\S*(cuda|nvrtc|hip|hsa)\S*\.so\S*`).FindString(log); found != "" {
+		t.Errorf("inspecting opened %s", found)
+	}
+}
+
+func TestStaticElementsWinOverTheLibrary(t *testing.T) {
+	t.Parallel()
+	path := library(t)
+	if !pipetest.Alone(t, "G_DEBUG=fatal-warnings", "GST_REGISTRY="+filepath.Join(t.TempDir(), "registry")) {
+		return
+	}
+	// This runtime's counters see the work only if its own elements do it.
+	runsHere := func(when string) {
+		before := stats.Streams.Load()
+		p := pipetest.Play(t, nil, mainJob, "vendor="+devtest.Vendors(t)[0].String())
+		defer p.Close()
+		p.Wait()
+		if stats.Streams.Load() == before {
+			t.Errorf("%s, the library's elements ran", when)
+		}
+	}
+	gst.Init()
+	if gst.RegistryGet().FindPlugin("gpu") == nil {
+		t.Fatal("the library is not in the registry")
+	}
+	for range 2 {
+		if err := plugin.Register(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runsHere("with the library on the path")
+	if maps, err := os.ReadFile("/proc/self/maps"); err != nil || strings.Contains(string(maps), "libgstgpu.so") {
+		t.Errorf("the library was loaded, or %v", err)
+	}
+	gst.UpdateRegistry()
+	runsHere("after the registry was updated")
+	if _, err := gst.PluginLoadFile(path); err != nil {
+		t.Fatal(err)
+	}
+	runsHere("after the library was loaded")
+}
+
+func TestMissingDriverIsExplained(t *testing.T) {
+	t.Parallel()
+	if pipetest.Alone(t, "GST_GPU_CUDA_LIBNAME=libabsent.so") {
+		pipetest.Play(t, nil, mainJob, "vendor=nvidia").Failure("libabsent.so", "NVIDIA driver", "install")
+	}
+}
+
+func TestMissingCompilerIsExplained(t *testing.T) {
+	t.Parallel()
+	if !pipetest.Alone(t, "GST_GPU_CC=absent-cc", "GST_GPU_NVRTC_LIBNAME=absent.so", "GST_GPU_HIPRTC_LIBNAME=absent.so",
+		"GST_GPU_CACHE_DIR="+t.TempDir()) {
+		return
+	}
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		pipetest.Play(t, d, mainJob, "").Failure("absent", "install", "GST_GPU_")
+	})
+}
+
+func TestUnknownDeviceListsTheRealOnes(t *testing.T) {
+	t.Parallel()
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		pipetest.Play(t, nil, mainJob, "device-id=99 vendor="+d.Info().Vendor.String()).Failure("device 99", "set device-id to 0", d.Info().Name)
+	})
+}
