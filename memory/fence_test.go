@@ -1,0 +1,222 @@
+package memory_test
+
+import (
+	"bytes"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-gst/go-gst/pkg/gst"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/interoptest"
+	"github.com/gstgpu/gstgpu/internal/pipetest"
+	"github.com/gstgpu/gstgpu/internal/reference"
+	"github.com/gstgpu/gstgpu/memory"
+)
+
+const (
+	raceFrames = 1000
+	side       = 32
+	frameBytes = side * side
+	late       = 20 * time.Millisecond
+)
+
+// isLate picks the frames that are held up. In between, the other side runs ahead as far as it can.
+func isLate(n int) bool { return n%23 == 0 }
+
+func numbered(n int) *reference.Frame {
+	return reference.NewFrame(picture("GRAY8", side, side), reference.Spacing{}).Fill([4]int{n % 251})
+}
+
+func checkNumbered(t *testing.T, n int, got []byte) {
+	t.Helper()
+	if !bytes.Equal(got, numbered(n).Bytes) {
+		t.Fatalf("frame %d has %.8x to %.8x, want %02x", n, got, got[len(got)-8:], n%251)
+	}
+}
+
+func take(t *testing.T, p *pipetest.Pipeline) *memory.Frame {
+	t.Helper()
+	f, err := memory.Take(interoptest.Sample(p.Element("out")))
+	if err != nil {
+		t.Fatalf("%v; errors: %+v", err, p.Messages("error"))
+	}
+	return f
+}
+
+func TestRaceWithLateConsumer(t *testing.T) {
+	t.Parallel()
+	eachDevice(t, func(t *testing.T, d *device.Device) {
+		p := pipetest.New(t, d, upload+pipetest.Out)
+		interoptest.Wish(p.Pad("out.sink"), 2, false)
+		seen := interoptest.Watch(p.Pad("out.sink"))
+		s, results := devtest.Stream(t, d), devtest.Alloc(t, d, raceFrames*frameBytes)
+		delay := interoptest.Delayer(t, s)
+		p.Play()
+		for n := range raceFrames {
+			p.Push(numbered(n))
+		}
+		for n := range raceFrames {
+			f := take(t, p)
+			devtest.Check(t, s.Wait(f.Ready))
+			if isLate(n) {
+				delay(late)
+			}
+			devtest.Check(t, s.Copy(results+device.Pointer(n*frameBytes), f.Planes[0].Data, devtest.Flat(frameBytes)))
+			devtest.Check(t, f.ReleaseAfter(s))
+		}
+		all := make([]byte, raceFrames*frameBytes)
+		devtest.Check(t, s.Download(all, results, devtest.Flat(len(all))))
+		for n := range raceFrames {
+			checkNumbered(t, n, all[n*frameBytes:][:frameBytes])
+		}
+		if got := seen(); got.Memories > 2 {
+			t.Errorf("a pool of 2 gave %+v", got)
+		}
+	})
+}
+
+// More consumers than a memory has room to note, each of which is late in its turn.
+func TestRaceWithManyConsumers(t *testing.T) {
+	t.Parallel()
+	const consumers, frames = 6, 8
+	eachDevice(t, func(t *testing.T, d *device.Device) {
+		p := pipetest.New(t, d, upload+pipetest.Out)
+		interoptest.Wish(p.Pad("out.sink"), 2, false)
+		results := devtest.Alloc(t, d, consumers*frames*frameBytes)
+		var streams [consumers]*device.Stream
+		var delays [consumers]func(time.Duration)
+		for i := range streams {
+			streams[i] = devtest.Stream(t, d)
+			delays[i] = interoptest.Delayer(t, streams[i])
+		}
+		p.Play()
+		for n := range frames {
+			p.Push(numbered(n))
+		}
+		for n := range frames {
+			sample := interoptest.Sample(p.Element("out"))
+			for i, s := range streams {
+				f, err := memory.Take(gst.UnsafeSampleFromGlibNone(gst.UnsafeSampleToGlibNone(sample)))
+				devtest.Check(t, err)
+				devtest.Check(t, s.Wait(f.Ready))
+				if i == n%consumers {
+					delays[i](late)
+				}
+				devtest.Check(t, s.Copy(results+device.Pointer((i*frames+n)*frameBytes), f.Planes[0].Data, devtest.Flat(frameBytes)))
+				devtest.Check(t, f.ReleaseAfter(s))
+			}
+			gst.UnsafeSampleUnref(sample)
+		}
+		for i, s := range streams {
+			all := make([]byte, frames*frameBytes)
+			devtest.Check(t, s.Download(all, results+device.Pointer(i*len(all)), devtest.Flat(len(all))))
+			for n := range frames {
+				checkNumbered(t, n, all[n*frameBytes:][:frameBytes])
+			}
+		}
+	})
+}
+
+// producer fills two buffers of its own in turn, on its own stream, and lends them to the appsrc.
+type producer struct {
+	t       *testing.T
+	p       *pipetest.Pipeline
+	stream  *device.Stream
+	delay   func(time.Duration)
+	numbers device.Pointer
+	free    chan device.Pointer
+	caps    *gst.Caps
+}
+
+func newProducer(t *testing.T, d *device.Device, sink string) *producer {
+	pr := &producer{t: t, stream: devtest.Stream(t, d), numbers: devtest.Alloc(t, d, 251*frameBytes), free: make(chan device.Pointer, 2)}
+	pr.delay = interoptest.Delayer(t, pr.stream)
+	for n := range 251 {
+		devtest.Check(t, pr.stream.Upload(pr.numbers+device.Pointer(n*frameBytes), numbered(n).Bytes, devtest.Flat(frameBytes)))
+	}
+	for range cap(pr.free) {
+		pr.free <- devtest.Alloc(t, d, frameBytes)
+	}
+	t.Cleanup(func() { // after the pipeline's
+		for range cap(pr.free) {
+			pr.next()
+		}
+	})
+	pr.p = pipetest.Play(t, d, "%s ! %s", pipetest.In, sink)
+	pr.caps = gst.CapsFromString(capsOf(numbered(0), memory.Feature))
+	return pr
+}
+
+func (pr *producer) next() device.Pointer {
+	select {
+	case data := <-pr.free:
+		return data
+	case <-time.After(time.Minute):
+		pr.t.Fatal("lent memory did not come back")
+		return 0
+	}
+}
+
+func (pr *producer) push(n int, delay time.Duration) {
+	data := pr.next()
+	if delay > 0 {
+		pr.delay(delay)
+	}
+	devtest.Check(pr.t, pr.stream.Copy(data, pr.numbers+device.Pointer(n%251*frameBytes), devtest.Flat(frameBytes)))
+	b, err := memory.Wrap(memory.Loan{Device: pr.stream.Device(), Caps: pr.caps, Planes: convert.Planes{{Data: data, Pitch: side}},
+		Stream: pr.stream, Release: func() { pr.free <- data }})
+	devtest.Check(pr.t, err)
+	interoptest.Push(pr.p.Element("in"), pr.caps, b)
+}
+
+func TestRaceWithLateProducer(t *testing.T) {
+	t.Parallel()
+	eachDevice(t, func(t *testing.T, d *device.Device) {
+		pr := newProducer(t, d, download)
+		pr.push(0, late)
+		for n := 1; n < raceFrames; n++ {
+			if isLate(n) {
+				pr.push(n, late)
+			} else {
+				pr.push(n, 0)
+			}
+			checkNumbered(t, n-1, pr.p.Pull().Bytes)
+		}
+		checkNumbered(t, raceFrames-1, pr.p.Pull().Bytes)
+	})
+}
+
+func processorTime(t *testing.T) time.Duration {
+	var usage syscall.Rusage
+	devtest.Check(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// checkSleeps waits for a 20 ms kernel 30 times a second, through a host map and through a download.
+func checkSleeps(t *testing.T, d *device.Device) {
+	for name, sink := range map[string]string{"download": download, "map": pipetest.Out} {
+		t.Run(name, func(t *testing.T) {
+			pr := newProducer(t, d, sink)
+			for n := range 4 {
+				pr.push(n, time.Microsecond)
+				pr.p.Pull()
+			}
+			start, used := time.Now(), processorTime(t)
+			for n := range 30 {
+				pr.push(n, late)
+				checkNumbered(t, n, pr.p.Pull().Bytes)
+				time.Sleep(time.Until(start.Add(time.Duration(n+1) * time.Second / 30)))
+			}
+			share := float64(processorTime(t)-used) / float64(time.Since(start))
+			if t.Logf("waiting used %.1f%% of a core", 100*share); share > 0.05 {
+				t.Error("want under 5%")
+			}
+		})
+	}
+}
+
+func TestWaitingDoesNotSpin(t *testing.T) { checkSleeps(t, devtest.GPU(t)) }
