@@ -11,13 +11,15 @@ GstGpuTexture gstgpu_gl_describe(GstMemory *memory) {
 	gboolean plain = gl->tex_target == GST_GL_TEXTURE_TARGET_2D || gl->tex_target == GST_GL_TEXTURE_TARGET_RECTANGLE;
 	// The vendors register 1, 2 or 4 channels of whole bytes.
 	gboolean whole = format == GST_GL_RED || format == GST_GL_RG || (format == GST_GL_RGBA && gl->tex_format != GST_GL_RGB10_A2);
+	// GStreamer cannot read the old luminance formats into a buffer.
+	gboolean readable = format != GST_GL_LUMINANCE && format != GST_GL_LUMINANCE_ALPHA;
 	return (GstGpuTexture){
 		.texture = gl->tex_id,
 		.target = plain && whole ? gst_gl_texture_target_to_gl(gl->tex_target) : 0,
 		.row_bytes = (gsize)gl->tex_width * texel,
 		.rows = gst_gl_memory_get_texture_height(gl),
 		.padded = memory->offset || gl->valign.padding_top || gl->valign.padding_left,
-		.has_buffer = gst_is_gl_memory_pbo(memory) && ((GstGLMemoryPBO *)memory)->pbo,
+		.has_buffer = readable && gst_is_gl_memory_pbo(memory) && ((GstGLMemoryPBO *)memory)->pbo,
 	};
 }
 

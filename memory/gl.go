@@ -37,6 +37,7 @@ type registration struct {
 	context  *C.GstGLContext
 	resource *device.GraphicsResource // nil if only the host can reach the memory
 	texture  bool
+	last     device.StreamHandle // that used the resource; only the GL thread touches it
 }
 
 // glCopy is a port's work for the GL thread. It is made once, so that a frame allocates nothing.
@@ -195,6 +196,13 @@ func (p *port) copyOnGLThread(g *glCopy) error {
 	if sync != nil && !p.write {
 		C.gst_gl_sync_meta_wait(sync, r.context)
 	}
+	// Mapping orders a stream with GL, but is not promised to order it with another stream.
+	if last := p.dev.WrapStream(r.last); r.last != 0 && r.last != p.stream.Handle() {
+		if err := p.splice(&last, p.stream); err != nil {
+			return err
+		}
+	}
+	r.last = p.stream.Handle()
 	if C.gstgpu_gl_begin(r.memory, gboolean(r.texture), p.mapFlags(), &g.mapping) == 0 {
 		return errors.New("cannot map the buffer's GL memory: GST_DEBUG=gl*:3 shows why")
 	}

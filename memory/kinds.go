@@ -109,18 +109,13 @@ func (k *peerKind) reach(p *port, m *part) (err error) {
 	if m.memory.parent != nil || !k.peer.Serves(link.OwnerOf(memory), p.dev) {
 		return viaHost(p, m)
 	}
-	if p.event == nil {
-		if p.event, err = p.dev.NewEvent(); err != nil {
-			return err
-		}
-	}
 	if err = m.mapWith(p, mapPeer); err != nil {
 		return err
 	}
 	m.place, m.address = onDevice, device.Pointer(uintptr(unsafe.Pointer(m.mapping.data)))
 	m.stream = k.peer.Stream(memory)
 	theirs := p.dev.WrapStream(m.stream)
-	if err = splice(&theirs, p.event, p.stream); err != nil {
+	if err = p.splice(&theirs, p.stream); err != nil {
 		m.unmap(p)
 	}
 	return err
@@ -133,17 +128,10 @@ func (k *peerKind) leave(p *port, m *part) error {
 		return p.stream.Sync()
 	}
 	theirs := p.dev.WrapStream(m.stream)
-	if err := splice(p.stream, p.event, &theirs); err != nil || !p.write {
+	if err := p.splice(p.stream, &theirs); err != nil || !p.write {
 		return err
 	}
 	return k.peer.Written(link.Memory(m.memory))
-}
-
-func splice(first *device.Stream, e *device.Event, second *device.Stream) error {
-	if err := first.Record(e); err != nil {
-		return err
-	}
-	return second.Wait(e)
 }
 
 func (k *peerKind) pool(p *port, offered *C.GstBufferPool) (*C.GstBufferPool, error) {

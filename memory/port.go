@@ -61,7 +61,7 @@ type port struct {
 	reached int // parts
 
 	scratch *device.Buffer
-	event   *device.Event // orders our stream and a peer's
+	event   *device.Event // for splice
 	gl      *glCopy
 }
 
@@ -212,6 +212,19 @@ func (p *port) copyOnDevice(own, other device.Pointer, rows device.Rows) error {
 		return p.stream.Copy(own, other, rows)
 	}
 	return p.stream.Copy(other, own, rows)
+}
+
+// splice makes the second stream wait for what the first has been given so far.
+func (p *port) splice(first, second *device.Stream) (err error) {
+	if p.event == nil {
+		if p.event, err = p.dev.NewEvent(); err != nil {
+			return err
+		}
+	}
+	if err = first.Record(p.event); err != nil {
+		return err
+	}
+	return second.Wait(p.event)
 }
 
 func (p *port) close() error {

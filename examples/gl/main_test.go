@@ -26,10 +26,10 @@ func TestBarsAreScaledAndMirrored(t *testing.T) {
 		defer f.Close()
 		picture, err := png.Decode(f)
 		devtest.Check(t, err)
-		yellow := color.NRGBA{255, 255, 0, 255}
+		red := color.NRGBA{255, 0, 0, 255}
 		for _, x := range []int{137, 639 - 137} {
-			if got := color.NRGBAModel.Convert(picture.At(x, 100)); got != yellow || picture.Bounds().Dx() != 640 {
-				t.Errorf("in %v, the bar at %d is %v, want %v", picture.Bounds(), x, got, yellow)
+			if got := color.NRGBAModel.Convert(picture.At(x, 100)); got != red || picture.Bounds().Dx() != 640 {
+				t.Errorf("in %v, the bar at %d is %v, want %v", picture.Bounds(), x, got, red)
 			}
 		}
 	})
