@@ -77,7 +77,7 @@ func ExampleWrap() {
 	pipeline.SetContext(gpucontext.New(d))
 	source := pipeline.GetByName("source").(gstapp.AppSrc)
 	caps := gst.CapsFromString("video/x-raw(memory:GPUMemory),format=GRAY8,width=64,height=48")
-	source.SetCaps(caps)
+	source.AppSrcSetCaps(caps)
 	pipeline.SetState(gst.StatePlaying)
 
 	released := make(chan string, 1)
@@ -88,8 +88,8 @@ func ExampleWrap() {
 	must(err)
 	source.PushBuffer(buffer)
 	source.EndOfStream()
-	pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
+	end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
 	pipeline.SetState(gst.StateNull)
-	fmt.Println(<-released)
-	// Output: the memory is ours again
+	fmt.Println(end.Type() == gst.MessageEOS, <-released)
+	// Output: true the memory is ours again
 }

@@ -96,6 +96,14 @@ func TestPeerMemoryIsUsedInPlace(t *testing.T) {
 	})
 }
 
+// peerNoise has an odd size, save that the peers allocate a row too few for NV21 of an odd height, which we refuse.
+func peerNoise(f convert.Format) *reference.Frame {
+	if f == "NV21" {
+		return noise(f, 65, 34)
+	}
+	return noise(f, 65, 33)
+}
+
 func TestEveryPeerFormat(t *testing.T) {
 	t.Parallel()
 	eachPeer(t, func(t *testing.T, d *device.Device, peer peer) {
@@ -103,7 +111,7 @@ func TestEveryPeerFormat(t *testing.T) {
 		mapped := pipetest.Play(t, d, "%sgpudownload ! video/x-raw(%s) ! %s", upload, peer.feature, pipetest.Out)
 		for _, format := range convert.Formats() {
 			if memory.Holds(peer.feature, format) {
-				f := noise(format, 65, 33)
+				f := peerNoise(format)
 				same(t, p.Through(f).Frame, f)
 				same(t, mapped.Through(f).Frame, f)
 			}

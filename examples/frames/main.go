@@ -63,7 +63,7 @@ func run(picture string, out io.Writer) error {
 	pipeline := element.(gst.Pipeline)
 	source, sink := pipeline.GetByName("source").(gstapp.AppSrc), pipeline.GetByName("sink").(gstapp.AppSink)
 	caps := gst.CapsFromString(inputCaps)
-	source.SetCaps(caps)
+	source.AppSrcSetCaps(caps)
 	pipeline.SetContext(gpucontext.New(d))
 	pipeline.SetState(gst.StatePlaying)
 	defer pipeline.SetState(gst.StateNull)

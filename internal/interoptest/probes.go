@@ -198,3 +198,12 @@ func Watch(pad shim.Pad) func() Traffic {
 func Pause(el shim.Element) bool {
 	return C.gst_element_set_state((*C.GstElement)(el), C.GST_STATE_PAUSED) == C.GST_STATE_CHANGE_SUCCESS
 }
+
+// HasContext reports whether a bin has a context of the type with which to answer need-context.
+func HasContext(bin shim.Element, contextType string) bool {
+	c := C.gst_element_get_context((*C.GstElement)(bin), cstr(contextType))
+	if c != nil {
+		C.gst_context_unref(c)
+	}
+	return c != nil
+}
