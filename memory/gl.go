@@ -92,6 +92,9 @@ func contextOf(m *C.GstMemory) *C.GstGLContext {
 }
 
 func (glKind) reach(p *port, m *part) error {
+	if !p.glCaps {
+		return viaHost(p, m) // glupload and gldownload pass their memory off as system memory
+	}
 	context := contextOf(m.memory)
 	r, err := p.registered(m)
 	if errors.Is(err, device.ErrNoInterop) {

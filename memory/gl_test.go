@@ -146,3 +146,16 @@ func TestApplicationsGLContext(t *testing.T) {
 		})
 	})
 }
+
+func TestGLMemoryUnderSystemCapsIsNoFallback(t *testing.T) {
+	t.Parallel()
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		p := pipetest.Play(t, d, pipetest.In+" ! glupload ! gldownload ! video/x-raw ! gpuconvert ! video/x-raw,format=BGRA ! "+
+			"glupload ! gldownload ! video/x-raw ! "+pipetest.Out)
+		f := reference.NewFrame(picture("RGBA", 65, 33), reference.Spacing{}).Noise(1)
+		same(t, p.Through(f).Frame, noise("BGRA", 65, 33).Paint(f.At))
+		if warnings := p.Messages("warning"); len(warnings) > 0 {
+			t.Errorf("got %+v", warnings)
+		}
+	})
+}

@@ -56,6 +56,7 @@ type port struct {
 
 	shape  Shape
 	layout shim.Layout // of a buffer with no video meta
+	glCaps bool
 
 	frame
 	reached int // parts
@@ -72,14 +73,14 @@ func newPort(el shim.Element, h *gpucontext.Holder, s *device.Stream, write bool
 func (p *port) configure(caps shim.Caps, shape Shape) error {
 	layout, err := layoutOf(caps, &shape)
 	if err == nil {
-		p.shape, p.layout = shape, layout
+		p.shape, p.layout, p.glCaps = shape, layout, kindOfCaps((*C.GstCaps)(caps)) == glKind{}
 	}
 	return err
 }
 
 // layoutOf gives the layout of a buffer with no video meta. What is not video is tightly packed.
 func layoutOf(caps shim.Caps, shape *Shape) (l shim.Layout, err error) {
-	if shape.Planes < 1 || shape.Planes > len(shape.Rows) {
+	if caps == nil || shape.Planes < 1 || shape.Planes > len(shape.Rows) {
 		return l, shim.Format.Wrap(fmt.Errorf("caps %s describe no frame that can be processed", shim.CapsString(caps)))
 	}
 	if isVideo(caps) {
