@@ -61,7 +61,11 @@ func TestRaceWithLateConsumer(t *testing.T) {
 		}
 		for n := range raceFrames {
 			f := take(t, p)
-			devtest.Check(t, s.Wait(f.Ready))
+			if n%3 == 0 {
+				devtest.Check(t, f.Ready.Sync())
+			} else {
+				devtest.Check(t, s.Wait(f.Ready))
+			}
 			if isLate(n) {
 				delay(late)
 			}
