@@ -117,7 +117,7 @@ func (f *filter[S]) Configure(in base.Source, out base.Target) (base.Result, err
 type Plugin struct {
 	// Name is NAME in libgstNAME.so.
 	Name, Description, Version string
-	// License is one that GStreamer knows, such as "MIT/X11", "BSD", "Apache 2.0", "LGPL" or
+	// License is spelt as GStreamer does, such as "MIT/X11", "BSD", "Apache 2.0", "LGPL" or
 	// "Proprietary". Empty strings become "unknown".
 	License  string
 	Elements []Element

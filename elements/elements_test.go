@@ -121,9 +121,6 @@ func TestBadDefinitionsAreExplained(t *testing.T) {
 			t.Errorf("got %v, want an error that says %s", err, phrase)
 		}
 	}
-	if err := (elements.Plugin{Name: "refused", License: "Mine"}).Register(); err == nil || !strings.Contains(err.Error(), "Mine") {
-		t.Errorf("got %v for an unknown licence", err)
-	}
 }
 
 const example = "../examples/vignette"

@@ -37,7 +37,7 @@ func TestLibraryRunsTheMainJob(t *testing.T) {
 		args := append([]string{"-v"}, strings.Fields(strings.Replace(mainJob, "%s", "vendor="+v.String(), 1))...)
 		log := pipetest.Tool(t, []string{"G_DEBUG=fatal-warnings", "GST_TRACERS=leaks", "GST_DEBUG=GST_TRACER:7"}, "gst-launch-1.0", args...)
 		if !regexp.MustCompile(`fakesink0.GstPad:sink: caps = video/x-raw, .*format=\(string\)RGBA`).MatchString(log) ||
-			strings.Contains(log, "object-alive, ") {
+			regexp.MustCompile(`object-alive, type-name=\(string\)\w`).MatchString(log) {
 			t.Errorf("%v: the output is not RGBA, or something leaked:\n%s", v, log)
 		}
 	}

@@ -30,8 +30,8 @@ func distortion(a, b fixate.Shape) float64 {
 	return math.Abs(math.Log(display(a) / display(b)))
 }
 
-// With pixels that are not square, videoscale 1.28 sometimes distorts a picture that it need not.
-// There we must do better, and everywhere else the same.
+// With pixels that are not square, or a bounded width, videoscale sometimes distorts a picture more
+// than it must. There we must do better, and everywhere else the same.
 func TestSizeIsChosenAsVideoscaleChoosesIt(t *testing.T) {
 	each(t, func(t *testing.T, d *device.Device) {
 		r := rand.New(rand.NewPCG(1, 2))
@@ -55,7 +55,8 @@ func TestSizeIsChosenAsVideoscaleChoosesIt(t *testing.T) {
 				[]string{"", fmt.Sprintf(",pixel-aspect-ratio=%d/%d", to.Num, to.Den), ",pixel-aspect-ratio=[1/1,3/2]"}[r.IntN(3)]
 			got := negotiatedShape(t, d, "gpuscale method=nearest add-borders=false", in, out)
 			want := negotiatedShape(t, d, "videoscale method=0", in, out)
-			if got != want && (square || distortion(from, got) >= distortion(from, want)) {
+			plain := square && !strings.Contains(out, "width=[") && !strings.Contains(out, "width={")
+			if got != want && (plain || distortion(from, got) >= distortion(from, want)) {
 				t.Errorf("%s to %s: got %v, videoscale gives %v", in, out, got, want)
 			}
 		}

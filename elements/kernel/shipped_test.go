@@ -31,6 +31,17 @@ func around(in *reference.Image, x, y, radius int, weight func(int) float64) (me
 	return mean
 }
 
+// clamped limits a result to 0 and 1, as happens to whatever a kernel returns.
+func clamped(pixel func(*reference.Image, int, int) rgba) func(*reference.Image, int, int) rgba {
+	return func(in *reference.Image, x, y int) rgba {
+		v := pixel(in, x, y)
+		for c := range v {
+			v[c] = min(max(v[c], 0), 1)
+		}
+		return v
+	}
+}
+
 var shipped = map[string]struct {
 	params string
 	pixel  func(in *reference.Image, x, y int) rgba
@@ -85,7 +96,7 @@ func TestShippedKernels(t *testing.T) {
 				for from, to := range map[convert.Format]string{"NV12": "NV12", "RGB": "BGRA"} {
 					in := noise(from)
 					got := play(t, d, "video/x-raw,format="+to, "location", path, "params", shipped[name].params).Through(in)
-					if err := reference.Effect(in, got.Picture, shipped[name].pixel).Check(got.Frame); err != nil {
+					if err := reference.Effect(in, got.Picture, clamped(shipped[name].pixel)).Check(got.Frame); err != nil {
 						t.Errorf("%s to %s: %v", from, to, err)
 					}
 				}

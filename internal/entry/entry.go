@@ -96,7 +96,7 @@ func Static(p Plugin) error {
 	var desc C.GstPluginDesc
 	p.describe(&desc)
 	if C.gstgpu_register_static(&desc, C.uintptr_t(handle)) == 0 && err == nil {
-		return fmt.Errorf("GStreamer refused the plugin %s: check that it knows the licence %q", p.Name, p.License)
+		return fmt.Errorf("GStreamer refused the plugin %s: GST_DEBUG=2 says why", p.Name)
 	}
 	return err
 }

@@ -46,7 +46,7 @@ import (
 // In and Out are the ends that [Pipeline.Push] and [Pipeline.Pull] use.
 const (
 	In  = "appsrc name=in format=time"
-	Out = "appsink name=out sync=false async=false enable-last-sample=false"
+	Out = "appsink name=out sync=false enable-last-sample=false"
 )
 
 // patience is how long anything may take, compilers on a busy machine included.
