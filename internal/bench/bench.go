@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -37,6 +38,7 @@ func Main(w Workers, args []string, out io.Writer) error {
 	budget := flags.Duration("budget", 0, "start no row after this long")
 	flags.DurationVar(&s.patience, "patience", 30*time.Second, "give up on a contender that takes this long over one step")
 	flags.BoolVar(&s.quick, "quick", false, "only try the rows: the figures mean nothing")
+	flags.StringVar(&s.without, "without", "", "leave out these `PEERS`: cuda, hip or cuda,hip")
 	flags.Usage = func() { usage(flags) }
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return nil
@@ -67,10 +69,13 @@ func Main(w Workers, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	r.Command, r.Processor = strings.Join(append([]string{"./dev bench"}, flags.Args()...), " "), processor()
-	if s.quick {
-		r.Command = strings.Replace(r.Command, "bench", "bench -quick", 1)
-	}
+	command := []string{"./dev bench"}
+	flags.Visit(func(f *flag.Flag) {
+		if f.Name == "quick" || f.Name == "without" {
+			command = append(command, fmt.Sprintf("-%s=%v", f.Name, f.Value))
+		}
+	})
+	r.Command, r.Processor = strings.Join(append(command, flags.Args()...), " "), processor()
 	start := time.Now()
 	if onGPU {
 		r.Device = s.device.Info().Name
@@ -83,34 +88,32 @@ func Main(w Workers, args []string, out io.Writer) error {
 	}
 	fmt.Fprintln(out, r.hardware())
 
-	var took, broken []string
+	var broken []string
+	var unsaved error
+	s.record = func(line result) {
+		if !line.Ours.ok() {
+			broken = append(broken, line.ID)
+		}
+		fmt.Fprintf(out, "%5.1fs ", time.Since(start).Seconds())
+		printLine(out, line)
+		// Written every time, so that a run that is cut short leaves what it has.
+		r.Results = append(r.Results, line)
+		unsaved = r.write(*dir)
+	}
 	for _, row := range chosen {
-		began := time.Now()
-		if *budget > 0 && began.Sub(start) > *budget {
-			took = append(took, row.id+" not started")
+		if *budget > 0 && time.Since(start) > *budget {
+			fmt.Fprintln(out, row.id, "was not started: the time is up")
 			continue
 		}
 		for _, line := range row.run(s, row.id) {
-			if line.Work == "" {
-				line.Work = row.about
-			}
-			if !line.Ours.ok() {
-				broken = append(broken, line.ID)
-			}
-			printLine(out, line)
-			r.Results = append(r.Results, line)
-		}
-		took = append(took, fmt.Sprintf("%s %.1f", row.id, time.Since(began).Seconds()))
-		// Written after every row, so that a run that is cut short leaves what it has.
-		if err := r.write(*dir); err != nil {
-			return err
+			line.Work = cmp.Or(line.Work, row.about)
+			s.record(line)
 		}
 	}
-	fmt.Fprintf(out, "%.0f seconds: %s\n", time.Since(start).Seconds(), strings.Join(took, ", "))
 	if len(broken) > 0 {
-		return fmt.Errorf("these did not run: %s", strings.Join(broken, " "))
+		return errors.Join(fmt.Errorf("these did not run: %s", strings.Join(broken, " ")), unsaved)
 	}
-	return nil
+	return unsaved
 }
 
 func usage(flags *flag.FlagSet) {

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/bench/worker"
 )
 
 // peerFormats are those that cudaconvertscale and hipconvertscale convert, in GStreamer 1.28.
@@ -41,21 +44,45 @@ func randomPairs(s *session, id string) []result {
 		count = 2
 	}
 	var all, at4K []result
-	for i, drawn := range drawPairs(count) {
-		for j, c := range []conversion{drawn, from(uhd(drawn.in.Format), uhd(drawn.out.Format))} {
-			r := s.convert(fmt.Sprintf("%s-%d%c", id, i+1, 'a'+j), c, at, target{Ratio: 1})
-			r.Work, r.Detail = c.String(), true
-			all = append(all, r)
-			if j == 1 {
-				at4K = append(at4K, r)
-			}
+	lanes := min(max(runtime.NumCPU()/len(s.families()), 1), 5)
+	first := 1
+	for drawn := range slices.Chunk(drawPairs(count), lanes) {
+		unscaled := make([]conversion, len(drawn))
+		for i, c := range drawn {
+			unscaled[i] = from(uhd(c.in.Format), uhd(c.out.Format))
 		}
+		all = append(all, s.convertAll(id+"-%da", first, drawn, at)...)
+		at4K = append(at4K, s.convertAll(id+"-%db", first, unscaled, at)...)
+		first += len(drawn)
 	}
+	all = append(all, at4K...)
 	mean := geometricMean(at4K)
 	mean.ID, mean.Work = id+"-mean", fmt.Sprintf("Geometric mean of %d random pairs at 4K", count)
 	slower := countSlower(all)
 	slower.ID, slower.Work = id+"-slower", fmt.Sprintf("Slower than a peer, of those and %d at random sizes", count)
-	return append(all, mean, slower)
+	return []result{mean, slower}
+}
+
+// convertAll records a line for each conversion, numbered from first.
+func (s *session) convertAll(idFormat string, first int, conversions []conversion, at pace) []result {
+	var pipelines []worker.Pipeline
+	for _, c := range conversions {
+		// Placing frames takes longer than timing them, so of large ones only as many go round as make up row A's bytes.
+		p := c.onDevice()
+		p.Distinct = min(worker.Distinct, worker.Distinct*uhd("NV12").Bytes()/c.in.Bytes()+1)
+		pipelines = append(pipelines, p)
+	}
+	var results []result
+	for i, figures := range s.races(pipelines, at) {
+		r := result{
+			ID: fmt.Sprintf(idFormat, first+i), Work: conversions[i].String(), Unit: microsAFrame,
+			Ours: figures[0], Peers: figures[1:], Target: target{Ratio: 1}, Detail: true,
+		}
+		r.Floor, r.Copy = s.ceilings.onDevice(conversions[i].bytes())
+		s.record(r)
+		results = append(results, r)
+	}
+	return results
 }
 
 // compared is a failure if ours or every peer failed on any line, since a summary must not drop lines.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -53,18 +54,18 @@ type session struct {
 	baseline string
 	patience time.Duration
 	quick    bool
-	hosts    map[string]*host
+	// without names peers to leave out.
+	without string
+	hosts   map[string]*host
+	// record prints and saves a result. A row that takes long calls it as it goes, rather than returning them all.
+	record func(result)
 }
 
 // families gives ours and then the peers that can run on the device.
 func (s *session) families() []family {
-	switch s.device.Info().Vendor {
-	case device.NVIDIA:
-		return []family{gpuFamily, cudaFamily, hipFamily}
-	case device.AMD:
-		return []family{gpuFamily, hipFamily}
-	}
-	return []family{gpuFamily}
+	peers := map[device.Vendor][]family{device.NVIDIA: {cudaFamily, hipFamily}, device.AMD: {hipFamily}}[s.device.Info().Vendor]
+	peers = slices.DeleteFunc(peers, func(f family) bool { return strings.Contains(s.without, f.prefix) })
+	return append([]family{gpuFamily}, peers...)
 }
 
 // host gives the worker of that name, which lasts for the session.
@@ -105,12 +106,23 @@ func (s *session) entrant(f family, p worker.Pipeline) entrant {
 
 // race times the same pipeline in every family.
 func (s *session) race(p worker.Pipeline, at pace) (ours figure, peers []figure) {
-	var entrants []entrant
-	for _, f := range s.families() {
-		entrants = append(entrants, s.entrant(f, p))
-	}
-	figures := s.time(at, entrants...)
+	figures := s.races([]worker.Pipeline{p}, at)[0]
 	return figures[0], figures[1:]
+}
+
+// races is race for several pipelines, each with workers of its own, so that they all compile at once.
+func (s *session) races(pipelines []worker.Pipeline, at pace) [][]figure {
+	var entrants []entrant
+	for lane, p := range pipelines {
+		for _, f := range s.families() {
+			e := s.entrant(f, p)
+			if lane > 0 {
+				e.host = s.host(fmt.Sprint(e.name, lane), e.host.command, e.host.env...)
+			}
+			entrants = append(entrants, e)
+		}
+	}
+	return slices.Collect(slices.Chunk(s.time(at, entrants...), len(s.families())))
 }
 
 // time readies the entrants together, since that is slow, and then times each while the others are idle.
