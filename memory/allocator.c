@@ -80,6 +80,8 @@ GstGpuBlock *gstgpu_block_new(gsize size, gboolean pinned, guintptr owner) {
 
 gboolean gstgpu_is_block(GstMemory *memory) {
 	const char *type = memory->allocator->mem_type;
+	if (memory->allocator->mem_map_full == block_map)
+		return TRUE;
 	return (g_strcmp0(type, GST_GPU_MEMORY_TYPE) == 0 || g_strcmp0(type, GSTGPU_PINNED_TYPE) == 0) &&
 		((GstGpuMemory *)memory)->version == GST_GPU_MEMORY_VERSION;
 }

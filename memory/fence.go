@@ -13,8 +13,8 @@ import (
 
 // Fences are lazy. A block notes the streams of its last writer and of the readers since, and while the next
 // user is on the same stream that is all. A user elsewhere records the event late, behind whatever that stream
-// has been given meanwhile, and so makes the block eager: from then on each use records at once, and the
-// streams overlap.
+// has been given meanwhile, and so makes the block eager: the next frame's use records at once, and the
+// streams overlap. That lasts for as long as someone waits for each frame's event.
 
 // writer is the index of the last write in a block's uses.
 const writer = 0
@@ -46,9 +46,10 @@ func isOnStream(u *C.GstGpuUse, s *device.Stream) bool {
 	return u.state != C.GSTGPU_USE_NONE && u.borrowed == 0 && device.StreamHandle(u.stream) == s.Handle()
 }
 
-// conflicts gives the uses that an access must follow.
+// conflicts gives the uses that an access which is about to be made must follow.
 func (b *block) conflicts(write bool) []C.GstGpuUse {
 	if write {
+		b.eager_read = 0 // until a reader has to be waited for
 		return b.uses[:]
 	}
 	return b.uses[:writer+1]
@@ -115,7 +116,7 @@ func (b *block) note(s *device.Stream, write bool, when timing) error {
 	defer b.unlock()
 	slot, eager := writer, b.eager_write
 	if write {
-		b.mirrored = 0
+		b.mirrored, b.eager_write = 0, 0
 		for i := range b.uses {
 			b.uses[i].state = C.GSTGPU_USE_NONE
 		}

@@ -17,6 +17,11 @@ typedef struct {
 	gboolean with_meta;
 	GstVideoInfo info;
 	GstVideoAlignment alignment;
+
+	// The parent's queue makes a system call for each buffer, to wake a waiter. An unbounded pool has none.
+	gboolean unbounded;
+	GMutex shelf_lock;
+	GstVecDeque *shelf;
 } Pool;
 
 static GstBufferPoolClass *parent_class(void) { return g_type_class_peek(GST_TYPE_BUFFER_POOL); }
@@ -70,6 +75,7 @@ static gboolean pool_set_config(GstBufferPool *base, GstStructure *config) {
 		size = pool->info.size;
 	}
 	pool->size = size;
+	pool->unbounded = max == 0;
 	gst_structure_set(config, "size", G_TYPE_UINT, size, NULL);
 	return size > 0 && parent_class()->set_config(base, config);
 }
@@ -112,8 +118,42 @@ static GstFlowReturn pool_alloc(GstBufferPool *base, GstBuffer **buffer, GstBuff
 	return GST_FLOW_OK;
 }
 
+static GstBuffer *unshelve(Pool *pool) {
+	g_mutex_lock(&pool->shelf_lock);
+	GstBuffer *buffer = gst_vec_deque_pop_head(pool->shelf);
+	g_mutex_unlock(&pool->shelf_lock);
+	return buffer;
+}
+
+static GstFlowReturn pool_acquire(GstBufferPool *base, GstBuffer **buffer, GstBufferPoolAcquireParams *params) {
+	if (!GST_BUFFER_POOL_IS_FLUSHING(base) && (*buffer = unshelve((Pool *)base)))
+		return GST_FLOW_OK;
+	return parent_class()->acquire_buffer(base, buffer, params);
+}
+
+static void pool_release(GstBufferPool *base, GstBuffer *buffer) {
+	Pool *pool = (Pool *)base;
+	if (!pool->unbounded || GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_TAG_MEMORY) ||
+			gst_buffer_get_size(buffer) != pool->size || !gst_buffer_is_all_memory_writable(buffer)) {
+		parent_class()->release_buffer(base, buffer);
+		return;
+	}
+	g_mutex_lock(&pool->shelf_lock);
+	gst_vec_deque_push_tail(pool->shelf, buffer);
+	g_mutex_unlock(&pool->shelf_lock);
+}
+
+static gboolean pool_stop(GstBufferPool *base) {
+	for (GstBuffer *buffer; (buffer = unshelve((Pool *)base));)
+		parent_class()->release_buffer(base, buffer);
+	return parent_class()->stop(base);
+}
+
 static void pool_finalize(GObject *object) {
 	Pool *pool = (Pool *)object;
+	pool_stop(&pool->parent); // for what a failed start left
+	gst_vec_deque_free(pool->shelf);
+	g_mutex_clear(&pool->shelf_lock);
 	g_weak_ref_clear(&pool->element);
 	if (pool->kind != GSTGPU_POOL_SYSTEM)
 		pool->release(pool->owner);
@@ -125,6 +165,9 @@ static void pool_class_init(gpointer class, gpointer data) {
 	GST_BUFFER_POOL_CLASS(class)->get_options = pool_options;
 	GST_BUFFER_POOL_CLASS(class)->set_config = pool_set_config;
 	GST_BUFFER_POOL_CLASS(class)->alloc_buffer = pool_alloc;
+	GST_BUFFER_POOL_CLASS(class)->acquire_buffer = pool_acquire;
+	GST_BUFFER_POOL_CLASS(class)->release_buffer = pool_release;
+	GST_BUFFER_POOL_CLASS(class)->stop = pool_stop;
 }
 
 GstBufferPool *gstgpu_pool_new(GstGpuPoolKind kind, GstElement *element, guintptr owner) {
@@ -132,6 +175,8 @@ GstBufferPool *gstgpu_pool_new(GstGpuPoolKind kind, GstElement *element, guintpt
 		sizeof(GstBufferPoolClass), pool_class_init, sizeof(Pool));
 	Pool *pool = gst_object_ref_sink(g_object_new(type, NULL));
 	pool->kind = kind;
+	g_mutex_init(&pool->shelf_lock);
+	pool->shelf = gst_vec_deque_new(4);
 	g_weak_ref_init(&pool->element, element);
 	pool->owner = owner;
 	pool->allocate = gstgpuPoolAllocate;

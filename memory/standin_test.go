@@ -12,6 +12,7 @@ import (
 	"github.com/gstgpu/gstgpu/internal/pipetest"
 	"github.com/gstgpu/gstgpu/internal/shim"
 	"github.com/gstgpu/gstgpu/internal/stats"
+	"github.com/gstgpu/gstgpu/memory"
 )
 
 // eachDevice adds the stand-in driver to the devices under test. Its copies run as late as they may, so a missing
@@ -24,25 +25,50 @@ func eachDevice(t *testing.T, test func(t *testing.T, d *device.Device)) {
 	})
 }
 
+// The inputs were written once, on another stream, and now and then the host reads an output.
 func TestFrameOnOneStreamCostsNoFence(t *testing.T) {
 	t.Parallel()
 	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
 		d, f := devtest.Open(t, device.NVIDIA), noise("NV12", 64, 64)
-		b, _ := uploaded(t, d, f)
-		p := pipetest.New(t, d, pipetest.In+" ! gpuconvert ! "+onDevice+",format=RGBA ! "+pipetest.Out)
-		interoptest.Wish(p.Pad("out.sink"), 2, true)
-		p.Play()
+		var inputs [12]shim.Buffer
+		for i := range inputs {
+			inputs[i], _ = uploaded(t, d, f)
+		}
+		p := pipetest.Play(t, d, pipetest.In+" ! gpuconvert ! "+onDevice+",format=RGBA ! "+pipetest.Out)
 		run := func(frames int) int {
 			before := driver.FallibleCalls()
-			for range frames {
-				pushDevice(p, f, b)
+			for n := range frames {
+				pushDevice(p, f, inputs[n%len(inputs)])
 				p.Inspect("out", func(shim.Buffer, shim.Caps) {})
 			}
 			return driver.FallibleCalls() - before
 		}
-		run(4)
-		if calls := run(100); calls != 100 {
-			t.Errorf("100 frames took %d driver calls, want only their launches", calls)
+		for range 3 {
+			pushDevice(p, f, inputs[0])
+			p.Pull()
+			run(len(inputs))
+			if calls := run(100); calls != 100 {
+				t.Errorf("100 frames took %d driver calls, want only their launches", calls)
+			}
+		}
+	})
+}
+
+// An event that is recorded late would also cover the next frame, and so keep the streams from overlapping.
+func TestFrameThatCrossesStreamsIsMarkedAtOnce(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		p := pipetest.Play(t, devtest.Open(t, device.NVIDIA), upload+pipetest.Out)
+		for n := range 10 {
+			p.Push(noise("NV12", 64, 64))
+			sample := interoptest.Sample(p.Element("out"))
+			before := driver.Calls("cuEventRecord")
+			f, err := memory.Take(sample)
+			devtest.Check(t, err)
+			if n >= 4 && driver.Calls("cuEventRecord") != before {
+				t.Errorf("frame %d was marked only when it was taken", n)
+			}
+			devtest.Check(t, f.Release())
 		}
 	})
 }
