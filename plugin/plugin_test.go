@@ -11,6 +11,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/fakecuda"
 	"github.com/gstgpu/gstgpu/internal/pipetest"
 	"github.com/gstgpu/gstgpu/internal/stats"
 	"github.com/gstgpu/gstgpu/plugin"
@@ -107,6 +108,23 @@ func TestMissingCompilerIsExplained(t *testing.T) {
 	}
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		pipetest.Play(t, d, mainJob, "").Failure("absent", "install", "GST_GPU_")
+	})
+}
+
+func TestOneElementChoosesForTheChain(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		for _, chain := range []string{
+			"gpuupload device-id=1 ! queue ! gpuconvert ! gpudownload",
+			"gpuupload ! gpuconvert device-id=1 ! gpudownload",
+			"gpuupload ! gpuconvert ! gpudownload device-id=1",
+		} {
+			p := pipetest.Play(t, nil, "videotestsrc num-buffers=2 ! %s ! fakesink", chain)
+			p.Wait()
+			if driver.Made(0) != 0 || driver.Made(1) == 0 {
+				t.Errorf("%s made %d objects on device 0 and %d on device 1", chain, driver.Made(0), driver.Made(1))
+			}
+		}
 	})
 }
 

@@ -215,5 +215,8 @@ func TestSizesPastTheLimitAreRefused(t *testing.T) {
 		if m := p.Failure(); !strings.Contains(m.Debug, "not-negotiated") {
 			t.Errorf("got %+v, want the caps refused", m)
 		}
+		if w := p.Messages("warning"); len(w) == 0 || !strings.Contains(w[0].Text, "at most 16384") {
+			t.Errorf("got the warnings %+v, want the limit named", w)
+		}
 	})
 }

@@ -95,7 +95,9 @@ func (k *kernel) run(r request, in base.Source, out base.Target) (base.Result, e
 	if len(values) == 0 && k.running.program == r.program {
 		values = k.values // undeclared parameters have no default to return to
 	}
-	values, err := r.program.assign(values, r.params)
+	// Parameters that the last kernel took must not stand in the way of the next.
+	leftOver := k.running.program != nil && r.params == k.running.params
+	values, err := r.program.assign(values, r.params, leftOver)
 	if err != nil {
 		return base.Result{}, shim.Settings.Wrap(err)
 	}

@@ -108,6 +108,8 @@ func TestLiveMistakesKeepTheOldKernel(t *testing.T) {
 		wantColour(t, p, 255, 255)
 		p.Set("it", "location", write(t, path, "\ufeff// param red = 0\r\n// param green = 0.4\r\n"+flat))
 		wantColour(t, p, 255, 102)
+		p.Set("it", "source", "// param green = 0.2\n"+strings.Replace(flat, "p.red", "0", 1))
+		wantColour(t, p, 0, 51)
 		if warnings := p.Messages("warning"); len(warnings) != 3 {
 			t.Errorf("got the warnings %+v", warnings)
 		}

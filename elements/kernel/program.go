@@ -73,8 +73,8 @@ func index(params []convert.Param, name string) int {
 }
 
 // assign returns the values with the property params applied. A source that declares no parameter
-// takes any.
-func (p *program) assign(values []convert.Param, params string) ([]convert.Param, error) {
+// takes any. Otherwise an unknown name is an error, unless lenient is set.
+func (p *program) assign(values []convert.Param, params string, lenient bool) ([]convert.Param, error) {
 	if strings.TrimSpace(params) == "" {
 		return values, nil
 	}
@@ -97,7 +97,7 @@ func (p *program) assign(values []convert.Param, params string) ([]convert.Param
 			values[i].Value = v
 		case len(p.declared) == 0:
 			values = append(values, convert.Param{Name: name, Value: v})
-		default:
+		case !lenient:
 			names := make([]string, len(values))
 			for i, known := range values {
 				names[i] = known.Name

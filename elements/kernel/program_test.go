@@ -47,7 +47,7 @@ func FuzzParameters(f *testing.F) {
 	f.Add("", "p,a={1,2},b=[0,1],c=(double)inf")
 	f.Fuzz(func(t *testing.T, source, params string) {
 		p := parse("fuzz", source)
-		values, err := p.assign(p.declared, params)
+		values, err := p.assign(p.declared, params, false)
 		if err != nil {
 			return
 		}

@@ -33,6 +33,13 @@ static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQue
 	return parent->query(trans, direction, query);
 }
 
+static gboolean accept_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps) {
+	gboolean accepted = parent->accept_caps(trans, direction, caps);
+	if (!accepted && direction == GST_PAD_SINK && gst_caps_is_fixed(caps))
+		gstgpuRefused(trans, caps);
+	return accepted;
+}
+
 static GstCaps *transform_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter) {
 	GstCaps *other = gstgpuOtherCaps(trans, direction == GST_PAD_SINK, caps);
 	if (!other)
@@ -177,6 +184,7 @@ void gstgpu_base_class_init(void *klass, GstCaps *sink, GstCaps *src) {
 	trans->start = gstgpuStart;
 	trans->stop = gstgpuStop;
 	trans->query = query;
+	trans->accept_caps = accept_caps;
 	trans->transform_caps = transform_caps;
 	trans->fixate_caps = fixate_caps;
 	trans->set_caps = gstgpuSetCaps;

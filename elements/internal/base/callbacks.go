@@ -41,7 +41,7 @@ func gstgpuSetContext(p *C.GstElement, context *C.GstContext) {
 func gstgpuAnswer(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
 	e := elementOf(p)
 	defer e.guard()
-	return cbool(e.holder.Answer(e.Shim(), shim.Query(query)))
+	return cbool(Bequeath(shim.Query(query), e.choice.Load()) || e.holder.Answer(e.Shim(), shim.Query(query)))
 }
 
 //export gstgpuStart
@@ -72,6 +72,13 @@ func gstgpuFixate(p *C.GstBaseTransform, in, options, downstream *C.GstCaps) *C.
 	e := elementOf(p)
 	defer e.guard()
 	return (*C.GstCaps)(e.fixate(shim.Caps(in), shim.Caps(options), shim.Caps(downstream)))
+}
+
+//export gstgpuRefused
+func gstgpuRefused(p *C.GstBaseTransform, caps *C.GstCaps) {
+	e := elementOf(p)
+	defer e.guard()
+	e.explainRefusal(shim.Caps(caps))
 }
 
 //export gstgpuSetCaps

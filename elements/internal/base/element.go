@@ -88,7 +88,7 @@ func (e *Element) guard() {
 
 func (e *Element) open() error {
 	e.failed.Store(false)
-	choice := e.choice.Load()
+	choice := Inherit(e.Shim(), e.choice.Load())
 	e.holder.Want(choice.Vendor, choice.DeviceID)
 	d, err := e.holder.Ensure(e.Shim())
 	if err != nil {

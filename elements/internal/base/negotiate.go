@@ -1,6 +1,7 @@
 package base
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -72,6 +73,18 @@ func keepFormats(s shim.Structure, kind string) bool {
 
 func (e *Element) otherCaps(caps shim.Caps, downstream bool) shim.Caps {
 	return InEveryMemory(caps, device.Vendor(e.vendor.Load()), downstream, func(s shim.Structure) { e.behaviour.Other(s, downstream) })
+}
+
+// explainRefusal names the limit that a picture is past, which "not negotiated" does not. It is a
+// warning because upstream may yet offer another size.
+func (e *Element) explainRefusal(caps shim.Caps) {
+	s := shim.Entries(caps)[0]
+	width, _ := s.Int("width")
+	height, _ := s.Int("height")
+	if max(width, height) > convert.MaxSize {
+		shim.PostWarning(e.Shim(), shim.Format.Wrap(fmt.Errorf(
+			"refusing a picture of %dx%d: crop or scale it first, to at most %d a side", width, height, convert.MaxSize)))
+	}
 }
 
 // fixate chooses the output among the options, or returns nil. downstream is all that the peer takes.
