@@ -73,11 +73,11 @@ var (
 )
 
 // Lookup finds the Go side of an object, without allocating.
-func Lookup[T Instance](object unsafe.Pointer) T { return lookup(object).instance.(T) } //nolint:forcetypeassert // the class that calls chose T
+func Lookup[T Instance](object unsafe.Pointer) T { return lookup(object).instance.(T) }
 
 func lookup(object unsafe.Pointer) *bound {
 	b, _ := objects.Load(object)
-	return b.(*bound) //nolint:forcetypeassert // nothing else is stored
+	return b.(*bound)
 }
 
 // Register returns the type, registering it unless this or another Go runtime has done so already.
