@@ -234,6 +234,10 @@ func counted[P packet](d *device, q *queue, kind, detail uint32, p *P) error {
 
 // takeHandoff gives the oldest handoff, with ready raised, for use up to the next counted packet.
 func (d *device) takeHandoff(q *queue) (*handoff, error) {
+	// After a failure a handoff's ticket may never have been issued.
+	if err := d.lost(q); err != nil {
+		return nil, err
+	}
 	h := &q.handoffs[q.handed%handoffCount]
 	if err := d.sleepUntil(q, h.ticket); err != nil {
 		return nil, err

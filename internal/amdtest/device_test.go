@@ -78,6 +78,18 @@ func TestHiddenArgumentsAndSeveralWaves(t *testing.T) {
 	})
 }
 
+func TestAFrameAllocatesNothing(t *testing.T) {
+	amdtest.Each(t, func(t *testing.T, _ *amdtest.StandIn) {
+		d := open(t, 0)
+		s, e, add := devtest.Stream(t, d), devtest.Event(t, d), devtest.Kernel(t, d, devtest.Program(), "add")
+		l := devtest.Launch(devtest.Zeros(t, s), devtest.Words, 1)
+		// So few launches stay queued, and the emulator's own allocations are not counted.
+		if n := testing.AllocsPerRun(20, func() { check(t, errors.Join(s.Launch(add, l), s.Record(e), s.Wait(e))) }); n != 0 {
+			t.Errorf("%v allocations", n)
+		}
+	})
+}
+
 func TestFreeingWaitsForQueuedWork(t *testing.T) {
 	amdtest.Each(t, func(t *testing.T, standIn *amdtest.StandIn) {
 		d := open(t, 0)
