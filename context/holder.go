@@ -41,6 +41,7 @@ func (h *Holder) Ensure(el shim.Element) (*device.Device, error) {
 	if links := h.Links(); links != nil {
 		return links.Device(), nil
 	}
+	shim.ForgetLoss(el)
 	asked, id := h.wanted()
 	vendor, err := asked.Resolve()
 	if err != nil {

@@ -21,6 +21,16 @@ static gboolean logs(GstDebugLevel level) {
 static void log_line(GstDebugLevel level, void *object, const char *file, int line, const char *text) {
 	gst_debug_log_literal(category(), level, file, "", line, object, text);
 }
+
+// mark_loss sets or clears a mark on the element's pipeline, and reports whether that changed it.
+static gboolean mark_loss(GstObject *element, gboolean lost) {
+	GstObject *top = gst_object_ref(element);
+	for (GstObject *parent; (parent = gst_object_get_parent(top)); top = parent)
+		gst_object_unref(top);
+	gboolean changed = g_object_replace_data(G_OBJECT(top), "gstgpu-device-lost", GINT_TO_POINTER(!lost), GINT_TO_POINTER(lost), NULL, NULL);
+	gst_object_unref(top);
+	return changed;
+}
 */
 import "C"
 
@@ -30,6 +40,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"unsafe"
+
+	"github.com/gstgpu/gstgpu/device"
 )
 
 // Debugf logs to the debug category "gpu". The element may be nil. Its arguments allocate, so keep
@@ -82,7 +94,17 @@ func (c Cause) Wrap(err error) error {
 }
 
 // PostError posts err on the element's bus, as an error. The object lock must not be held.
-func PostError(el Element, err error) { post(el, C.GST_MESSAGE_ERROR, err) }
+// Every element of a pipeline meets a lost device, so only the first posts that, until [ForgetLoss].
+func PostError(el Element, err error) {
+	if errors.Is(err, device.ErrLost) && C.mark_loss((*C.GstObject)(el), C.TRUE) == 0 {
+		logf(C.GST_LEVEL_WARNING, el, "%v", err)
+		return
+	}
+	post(el, C.GST_MESSAGE_ERROR, err)
+}
+
+// ForgetLoss lets the element's pipeline be told of a lost device again, for a new start.
+func ForgetLoss(el Element) { C.mark_loss((*C.GstObject)(el), C.FALSE) }
 
 // PostWarning posts err on the element's bus, as a warning. The object lock must not be held.
 func PostWarning(el Element, err error) { post(el, C.GST_MESSAGE_WARNING, err) }

@@ -118,6 +118,18 @@ func TestEachStartUpCallFails(t *testing.T) {
 	})
 }
 
+func TestLostDeviceIsReportedAgainAfterARestart(t *testing.T) {
+	onStandIn(t, func(t *testing.T, driver *fakecuda.Driver) {
+		p := newJob(t, jobs[0].text, jobFrames)
+		driver.Fail(launch, 1, fakecuda.DeviceLost)
+		for range 2 {
+			p.Play()
+			p.Failure("device lost", "restart the process")
+			p.Stop()
+		}
+	})
+}
+
 // memoryCap is the device memory that is left to the pipelines.
 const memoryCap = 128 << 20
 
