@@ -18,6 +18,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/internal/shim"
@@ -61,13 +62,18 @@ func (s *Set) GL() (GLContext, error) {
 	return GLContext(s.gl.context), err
 }
 
+// displayTypes lists the contexts from which GStreamer makes a GL display, best first.
+var displayTypes = []string{C.GST_GL_DISPLAY_CONTEXT_TYPE, "gst.x11.display.handle", "GstWaylandDisplayHandleContextType"}
+
 func findGL(el shim.Element) (glObjects, error) {
 	var g glObjects
 	element := (*C.GstElement)(el)
 	take := func(c shim.Context) {
 		C.gst_gl_handle_set_context(element, (*C.GstContext)(c), &g.display, &g.app)
 	}
-	if !Find(el, C.GST_GL_DISPLAY_CONTEXT_TYPE, func(c shim.Context) bool { take(c); return g.display != nil }) {
+	if !slices.ContainsFunc(displayTypes, func(contextType string) bool {
+		return Find(el, contextType, func(c shim.Context) bool { take(c); return g.display != nil })
+	}) {
 		g.display = C.gst_gl_display_new()
 		C.gst_gl_element_propagate_display_context(element, g.display)
 	}
