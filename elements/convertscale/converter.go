@@ -77,7 +77,7 @@ func (c *converter) Configure(in base.Source, out base.Target) (base.Result, err
 			s.CropLeft, s.CropRight, s.CropTop, s.CropBottom, in.Visible.Dx(), in.Visible.Dy()))
 	}
 	if c.scales && s.AddBorders {
-		plan.Into = fit(fixate.Shape{Width: plan.Crop.Dx(), Height: plan.Crop.Dy(), PAR: in.PAR}.Turned(plan.Turn), out)
+		plan.Into = place(plan, s.crop(image.Rect(0, 0, in.Width, in.Height)), in.PAR, out)
 	}
 	change := shim.Change{
 		Geometry: shim.Geometry{
@@ -102,6 +102,20 @@ func sameCodes(p convert.Plan) bool {
 		(a.CositedY == b.CositedY || traits.PixelsPerChroma.Y == 1) &&
 		(a.Transfer == b.Transfer || !hdr && !p.RemapTransfer) &&
 		(a.Primaries == b.Primaries || !hdr && !p.RemapPrimaries)
+}
+
+// place gives the picture its borders. Caps may count padding that only a crop meta takes away, and the
+// output's pixel aspect ratio was then chosen for the padded frame: that alone is no reason for borders.
+func place(p convert.Plan, padded image.Rectangle, par shim.Fraction, out base.Target) image.Rectangle {
+	shape := func(r image.Rectangle) fixate.Shape {
+		return fixate.Shape{Width: r.Dx(), Height: r.Dy(), PAR: par}.Turned(p.Turn)
+	}
+	samePixels := out
+	samePixels.PAR = shape(p.Crop).PAR
+	if fit(shape(padded), out) == p.Into && fit(shape(p.Crop), samePixels) == p.Into {
+		return p.Into
+	}
+	return fit(shape(p.Crop), out)
 }
 
 // fit centres the largest picture of that shape in the output. Its edges lie on the output's chroma

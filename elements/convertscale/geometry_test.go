@@ -143,6 +143,7 @@ func TestGreenLine(t *testing.T) {
 			p := play(t, d, elements, "video/x-raw,width=1280,height=720")
 			for name, b := range map[string]pipetest.Buffer{
 				"padding": {Frame: &visible}, "crop meta": {Frame: coded, Caps: caps, Crop: image.Rect(0, 0, 1920, 1080)},
+				"crop meta within the caps": {Frame: coded, Crop: image.Rect(0, 0, 1920, 1080)},
 			} {
 				for range 2 {
 					p.Push(blank(visible.Picture).Fill([4]int{})) // poisons the pools

@@ -69,6 +69,7 @@ func (e *Element) setCaps(inCaps, outCaps shim.Caps) error {
 	if err := errors.Join(e.input.Configure(inCaps, inShape), e.output.Configure(outCaps, outShape)); err != nil {
 		return err
 	}
+	newInput := e.inCaps == nil || !shim.CapsEqual(e.inCaps, inCaps)
 	shim.UnrefCaps(e.inCaps)
 	shim.UnrefCaps(e.target.Caps)
 	e.inCaps = shim.Caps(C.ref_caps((*C.GstCaps)(inCaps)))
@@ -77,26 +78,34 @@ func (e *Element) setCaps(inCaps, outCaps shim.Caps) error {
 	e.nominal, e.source = in, in
 	e.mixed = slices.Contains(entry.Strings("interlace-mode"), "mixed")
 	e.sameMemory = entry.Memory == shim.Entries(outCaps)[0].Memory
-	if err := e.refresh(); err != nil {
+	if err := e.configure(in); err != nil {
 		return err
+	}
+	// After new caps, upstream asks for a pool of its own accord.
+	if e.switchMode() && !newInput {
+		C.gst_base_transform_reconfigure_sink(e.trans)
 	}
 	e.failed.Store(false)
 	return nil
 }
 
-// refresh configures the behaviour for the caps, and goes into or out of passthrough.
+// refresh applies changed settings to the caps that there are.
 func (e *Element) refresh() error {
-	if err := e.configure(e.nominal); err != nil {
-		return err
-	}
-	passes := cbool(e.result.Same && e.sameMemory)
-	if C.gst_base_transform_is_passthrough(e.trans) != passes {
-		C.gst_base_transform_set_passthrough(e.trans, passes)
-		// The pools on both sides were chosen for the other mode.
+	err := e.configure(e.nominal)
+	if err == nil && e.switchMode() {
 		C.gst_base_transform_reconfigure_src(e.trans)
 		C.gst_base_transform_reconfigure_sink(e.trans)
 	}
-	return nil
+	return err
+}
+
+// switchMode goes into or out of passthrough, and reports whether it did. The pools on both sides
+// were then chosen for the other mode.
+func (e *Element) switchMode() bool {
+	passes := cbool(e.result.Same && e.sameMemory)
+	switches := C.gst_base_transform_is_passthrough(e.trans) != passes
+	C.gst_base_transform_set_passthrough(e.trans, passes)
+	return switches
 }
 
 func (e *Element) configure(in Source) error {
