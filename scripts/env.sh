@@ -27,7 +27,9 @@ if [[ -z ${GSTGPU_GSTREAMER-} ]]; then
 		GSTGPU_GSTREAMER=system
 	fi
 fi
-build=$root/build decoders=$GSTGPU_DEV_HOME/libav/lib/decoders
+build=$root/build
+# shellcheck disable=SC2034
+decoders=$GSTGPU_DEV_HOME/libav/lib/decoders
 case $GSTGPU_GSTREAMER in
 system) GSTGPU_GST_PREFIX=$(pkg-config --variable=prefix gstreamer-1.0) ;;
 1.28) GSTGPU_GST_PREFIX=$GSTGPU_DEV_HOME/gstreamer ;;
