@@ -1,0 +1,121 @@
+package compositor
+
+import (
+	"image"
+	"math"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/fixate"
+	"github.com/gstgpu/gstgpu/internal/shim"
+	"github.com/gstgpu/gstgpu/memory"
+)
+
+// sinkCaps is all that a vendor's devices can take. The caller releases them.
+func sinkCaps(v device.Vendor) shim.Caps {
+	plain, err := shim.ParseCaps(base.Video())
+	if err != nil {
+		return nil
+	}
+	defer shim.UnrefCaps(plain)
+	return base.InEveryMemory(plain, v, false, func(shim.Structure) {})
+}
+
+// input is a sink pad that has caps.
+type input struct {
+	caps shim.Entry
+	padSettings
+}
+
+func (in input) format() convert.Format { return convert.Format(in.caps.Strings("format")[0]) }
+
+// leader is the input whose format and colour the output follows, as in compositor: of the formats
+// with alpha if there are any, the one that has the most pixels.
+func leader(inputs []input) input {
+	pixels := map[convert.Format]int{}
+	best, most := inputs[0], 0
+	for _, in := range inputs {
+		shape, f := fixate.ShapeOf(in.caps.Structure), in.format()
+		pixels[f] += shape.Width * shape.Height
+		score := pixels[f]
+		if shim.TraitsOf(f).AlphaBits > 0 {
+			score += math.MaxInt / 2
+		}
+		if score > most {
+			best, most = in, score
+		}
+	}
+	return best
+}
+
+// choose gives the output's fixed caps, or nil. The options are those of the template that
+// downstream allows, and downstream is all that it takes.
+func (s settings) choose(v device.Vendor, inputs []input, options, downstream shim.Caps) shim.Caps {
+	offer := base.NewOffer(v, downstream)
+	if len(inputs) > 0 {
+		offer.Input = leader(inputs).caps.Memory
+	}
+	for _, kind := range base.StayOnDevice(offer) {
+		var structures []shim.Structure
+		for _, option := range shim.Entries(options) {
+			if option.Memory == kind {
+				c := option.Copy()
+				defer c.Free()
+				structures = append(structures, c)
+			}
+		}
+		if len(structures) > 0 {
+			out := s.fixate(inputs, structures)
+			memory.Label(out, kind, true)
+			return shim.FixedCaps(shim.Entry{Structure: out, Memory: kind})
+		}
+	}
+	return nil
+}
+
+func (s settings) fixate(inputs []input, options []shim.Structure) shim.Structure {
+	if len(inputs) == 0 {
+		s.fixateGeometry(inputs, options[0])
+		return options[0]
+	}
+	lead := leader(inputs)
+	like := lead.caps.Copy()
+	defer like.Free()
+	for _, in := range inputs {
+		// Adding is about alpha, so the output should have some.
+		if in.Operator == add && shim.TraitsOf(lead.format()).AlphaBits == 0 {
+			like.SetString("format", "ARGB")
+		}
+	}
+	out := fixate.Format(like, options)
+	s.fixateGeometry(inputs, out)
+	fixate.Colour(lead.caps.Structure, out, true)
+	return out
+}
+
+// fixateGeometry makes the output as large as the inputs reach and as fast as the fastest, if it may.
+func (s settings) fixateGeometry(inputs []input, out shim.Structure) {
+	par := out.NearestFraction("pixel-aspect-ratio", shim.Fraction{Num: 1, Den: 1})
+	reach, rate := image.Pt(1, 1), shim.Fraction{Den: 1}
+	for _, in := range inputs {
+		into, margin := s.place(in.padSettings, fixate.ShapeOf(in.caps.Structure), par)
+		if into.Empty() {
+			continue
+		}
+		// A picture that hangs over the left or the top still counts with its whole size.
+		reach.X = max(reach.X, into.Max.X+margin.X, into.Dx())
+		reach.Y = max(reach.Y, into.Max.Y+margin.Y, into.Dy())
+		if r, ok := in.caps.Fraction("framerate"); ok && r.Num*rate.Den > rate.Num*r.Den {
+			rate = r
+		}
+	}
+	if rate.Num == 0 {
+		rate.Num = 25
+	}
+	out.SetFraction("pixel-aspect-ratio", par)
+	out.SetInt("width", out.NearestInt("width", min(reach.X, convert.MaxSize)))
+	out.SetInt("height", out.NearestInt("height", min(reach.Y, convert.MaxSize)))
+	out.SetFraction("framerate", out.NearestFraction("framerate", rate))
+	out.SetString("interlace-mode", "progressive")
+}

@@ -1,0 +1,276 @@
+// Trampolines from GstVideoAggregator's methods to Go. They borrow their arguments, and a frame
+// makes one call into Go however many inputs it has.
+#include "_cgo_export.h"
+
+static GstAggregatorClass *parent;
+
+static GstStateChangeReturn change_state(GstElement *element, GstStateChange change) {
+	if (change == GST_STATE_CHANGE_NULL_TO_READY && !gstgpuMixOpen(element))
+		return GST_STATE_CHANGE_FAILURE;
+	GstStateChangeReturn result = GST_ELEMENT_CLASS(parent)->change_state(element, change);
+	if (change == GST_STATE_CHANGE_READY_TO_NULL)
+		gstgpuMixClose(element);
+	return result;
+}
+
+static void set_context(GstElement *element, GstContext *context) {
+	gstgpuMixSetContext(element, context);
+	GST_ELEMENT_CLASS(parent)->set_context(element, context);
+}
+
+static GstPad *request_new_pad(GstElement *element, GstPadTemplate *template, const gchar *name, const GstCaps *caps) {
+	GstPad *pad = GST_ELEMENT_CLASS(parent)->request_new_pad(element, template, name, caps);
+	if (pad)
+		gst_child_proxy_child_added(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_OBJECT_NAME(pad));
+	return pad;
+}
+
+static void release_pad(GstElement *element, GstPad *pad) {
+	gst_child_proxy_child_removed(GST_CHILD_PROXY(element), G_OBJECT(pad), GST_OBJECT_NAME(pad));
+	gst_object_ref(pad);
+	// This waits for the frame in hand, and no later one sees the pad.
+	GST_ELEMENT_CLASS(parent)->release_pad(element, pad);
+	gstgpuMixReleasePad(element, pad);
+	gst_object_unref(pad);
+}
+
+static gboolean start(GstAggregator *agg) { return parent->start(agg) && gstgpuMixStart(GST_ELEMENT(agg)); }
+
+static gboolean stop(GstAggregator *agg) {
+	gboolean ok = parent->stop(agg);
+	gstgpuMixStop(GST_ELEMENT(agg));
+	return ok;
+}
+
+static gboolean answers_context(GstAggregator *agg, GstQuery *query) {
+	return GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && gstgpuMixAnswer(GST_ELEMENT(agg), query);
+}
+
+static gboolean src_query(GstAggregator *agg, GstQuery *query) {
+	return answers_context(agg, query) || parent->src_query(agg, query);
+}
+
+// What an input may be does not depend on the output or on the other inputs.
+static gboolean sink_query(GstAggregator *agg, GstAggregatorPad *pad, GstQuery *query) {
+	GstCaps *asked, *possible;
+	switch (GST_QUERY_TYPE(query)) {
+	case GST_QUERY_CAPS:
+		if (!(possible = gstgpuMixSinkCaps(GST_ELEMENT(agg))))
+			return FALSE;
+		gst_query_parse_caps(query, &asked);
+		if (asked)
+			gst_caps_take(&possible, gst_caps_intersect_full(asked, possible, GST_CAPS_INTERSECT_FIRST));
+		gst_query_set_caps_result(query, possible);
+		gst_caps_unref(possible);
+		return TRUE;
+	case GST_QUERY_ACCEPT_CAPS:
+		if (!(possible = gstgpuMixSinkCaps(GST_ELEMENT(agg))))
+			return FALSE;
+		gst_query_parse_accept_caps(query, &asked);
+		gst_query_set_accept_caps_result(query, gst_caps_can_intersect(asked, possible));
+		gst_caps_unref(possible);
+		return TRUE;
+	case GST_QUERY_ALLOCATION:
+		gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+		return gstgpuMixPropose(GST_ELEMENT(agg), query);
+	default:
+		return answers_context(agg, query) || parent->sink_query(agg, pad, query);
+	}
+}
+
+// Every input is drawn as a progressive picture. Told so, the parent class lets them differ.
+static gboolean sink_event(GstAggregator *agg, GstAggregatorPad *pad, GstEvent *event) {
+	if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+		GstCaps *caps;
+		gst_event_parse_caps(event, &caps);
+		caps = gst_caps_copy(caps);
+		gst_structure_remove_fields(gst_caps_get_structure(caps, 0), "interlace-mode", "field-order", NULL);
+		gst_event_take(&event, gst_event_new_caps(caps));
+		gst_caps_unref(caps);
+	}
+	return parent->sink_event(agg, pad, event);
+}
+
+typedef struct {
+	GstEvent *event;
+	gboolean handled;
+} Navigation;
+
+static gboolean navigate(GstElement *element, GstPad *pad, gpointer data) {
+	Navigation *n = data;
+	double x, y;
+	if (gst_navigation_event_get_coordinates(n->event, &x, &y) && gstgpuMixLocate(element, pad, &x, &y)) {
+		GstEvent *moved = gst_event_copy(n->event);
+		gst_navigation_event_set_coordinates(moved, x, y);
+		n->handled |= gst_pad_push_event(pad, moved);
+	}
+	return TRUE;
+}
+
+// A pointer event goes to each input under the pointer, in that input's coordinates.
+static gboolean src_event(GstAggregator *agg, GstEvent *event) {
+	if (GST_EVENT_TYPE(event) != GST_EVENT_NAVIGATION || !gst_navigation_event_get_coordinates(event, NULL, NULL))
+		return parent->src_event(agg, event);
+	Navigation n = {event, FALSE};
+	gst_element_foreach_sink_pad(GST_ELEMENT(agg), navigate, &n);
+	gst_event_unref(event);
+	return n.handled;
+}
+
+// The pad's info describes the frame in hand, while its caps may be ahead of that. They still
+// give the kind of memory and the HDR fields, which the info lacks.
+static gboolean collect_offer(GstElement *element, GstPad *pad, gpointer offers) {
+	GST_OBJECT_LOCK(element);
+	GstVideoInfo info = GST_VIDEO_AGGREGATOR_PAD(pad)->info;
+	GST_OBJECT_UNLOCK(element);
+	if (!info.finfo || GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_UNKNOWN)
+		return TRUE;
+	GstGpuMixOffer offer = {gst_object_ref(pad), gst_video_info_to_caps(&info)};
+	GstCaps *current = gst_pad_get_current_caps(pad);
+	if (current) {
+		GstVideoMasteringDisplayInfo display;
+		GstVideoContentLightLevel level;
+		if (gst_video_mastering_display_info_from_caps(&display, current))
+			gst_video_mastering_display_info_add_to_caps(&display, offer.caps);
+		if (gst_video_content_light_level_from_caps(&level, current))
+			gst_video_content_light_level_add_to_caps(&level, offer.caps);
+		gst_caps_set_features(offer.caps, 0, gst_caps_features_copy(gst_caps_get_features(current, 0)));
+		gst_caps_unref(current);
+	}
+	g_array_append_val((GArray *)offers, offer);
+	return TRUE;
+}
+
+static void clear_offer(gpointer data) {
+	GstGpuMixOffer *offer = data;
+	gst_object_unref(offer->pad);
+	gst_caps_unref(offer->caps);
+}
+
+static GstFlowReturn update_src_caps(GstAggregator *agg, GstCaps *options, GstCaps **chosen) {
+	GArray *offers = g_array_new(FALSE, FALSE, sizeof(GstGpuMixOffer));
+	g_array_set_clear_func(offers, clear_offer);
+	gst_element_foreach_sink_pad(GST_ELEMENT(agg), collect_offer, offers);
+	GstCaps *downstream = gst_pad_peer_query_caps(agg->srcpad, NULL);
+	*chosen = gstgpuMixChoose(GST_ELEMENT(agg), (GstGpuMixOffer *)offers->data, offers->len, options, downstream);
+	gst_caps_unref(downstream);
+	g_array_unref(offers);
+	return *chosen ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
+}
+
+static GstCaps *fixate_src_caps(GstAggregator *agg, GstCaps *fixed) { return fixed; }
+
+static gboolean negotiated_src_caps(GstAggregator *agg, GstCaps *caps) {
+	return gstgpuMixSetCaps(GST_ELEMENT(agg), caps) && parent->negotiated_src_caps(agg, caps);
+}
+
+static gboolean decide_allocation(GstAggregator *agg, GstQuery *query) {
+	return gstgpuMixDecide(GST_ELEMENT(agg), query);
+}
+
+// Returns a reference to the caps of the pad's current buffer. Call it only while aggregating.
+GstCaps *gstgpu_mix_buffer_caps(GstAggregator *agg, GstPad *pad) {
+	GstSample *sample = gst_aggregator_peek_next_sample(agg, GST_AGGREGATOR_PAD(pad));
+	if (!sample)
+		return NULL;
+	GstCaps *caps = NULL;
+	gst_caps_replace(&caps, gst_sample_get_caps(sample));
+	gst_sample_unref(sample);
+	return caps;
+}
+
+static GstGpuMixInput read_input(GstPad *pad) {
+	GstGpuMixInput in = {pad};
+	GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer(GST_VIDEO_AGGREGATOR_PAD(pad));
+	if (!buffer || gst_aggregator_pad_is_inactive(GST_AGGREGATOR_PAD(pad)) ||
+			(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0))
+		return in;
+	in.buffer = buffer;
+	GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta(buffer);
+	GstVideoMeta *video = crop ? gst_buffer_get_video_meta(buffer) : NULL;
+	if (crop)
+		in.cropped = TRUE, in.x = crop->x, in.y = crop->y, in.width = crop->width, in.height = crop->height;
+	if (video)
+		in.coded_width = video->width, in.coded_height = video->height;
+	return in;
+}
+
+// The parent class holds the lock that releasing a pad takes, so the pads and their buffers stay.
+static GstFlowReturn aggregate_frames(GstVideoAggregator *vagg, GstBuffer *out) {
+	GstElement *element = GST_ELEMENT(vagg);
+	if (gst_object_has_active_control_bindings(GST_OBJECT(vagg))) {
+		GstSegment *segment = &GST_AGGREGATOR_PAD(GST_AGGREGATOR(vagg)->srcpad)->segment;
+		GstClockTime time = gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(out));
+		if (GST_CLOCK_TIME_IS_VALID(time))
+			gst_object_sync_values(GST_OBJECT(vagg), time);
+	}
+	GST_OBJECT_LOCK(element);
+	guint count = 0;
+	GstGpuMixInput *inputs = g_new(GstGpuMixInput, element->numsinkpads);
+	for (GList *pads = element->sinkpads; pads; pads = pads->next) // sorted by zorder
+		inputs[count++] = read_input(pads->data);
+	GST_OBJECT_UNLOCK(element);
+	gboolean ok = gstgpuMixFrame(element, inputs, count, out);
+	g_free(inputs);
+	return ok ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static GObject *nth_child(GstChildProxy *proxy, guint index) {
+	GST_OBJECT_LOCK(proxy);
+	GObject *pad = g_list_nth_data(GST_ELEMENT(proxy)->sinkpads, index);
+	if (pad)
+		gst_object_ref(pad);
+	GST_OBJECT_UNLOCK(proxy);
+	return pad;
+}
+
+static guint count_children(GstChildProxy *proxy) {
+	GST_OBJECT_LOCK(proxy);
+	guint count = GST_ELEMENT(proxy)->numsinkpads;
+	GST_OBJECT_UNLOCK(proxy);
+	return count;
+}
+
+static void child_proxy_init(gpointer methods, gpointer unused) {
+	((GstChildProxyInterface *)methods)->get_child_by_index = nth_child;
+	((GstChildProxyInterface *)methods)->get_children_count = count_children;
+}
+
+void gstgpu_mix_add_interfaces(GType type) {
+	g_type_add_interface_static(type, GST_TYPE_CHILD_PROXY, &(GInterfaceInfo){child_proxy_init});
+}
+
+// The parent class would map each frame for the host.
+void gstgpu_mix_pad_class_init(void *klass) {
+	((GstVideoAggregatorPadClass *)klass)->prepare_frame = NULL;
+	((GstVideoAggregatorPadClass *)klass)->clean_frame = NULL;
+}
+
+void gstgpu_mix_class_init(void *klass, GType pad_type, GstCaps *caps) {
+	parent = g_type_class_peek_parent(klass);
+	gst_type_mark_as_plugin_api(pad_type, 0);
+
+	GstElementClass *element = klass;
+	gst_element_class_add_pad_template(element,
+		gst_pad_template_new_with_gtype("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, pad_type));
+	gst_element_class_add_pad_template(element,
+		gst_pad_template_new_with_gtype("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps, GST_TYPE_AGGREGATOR_PAD));
+	element->change_state = change_state;
+	element->set_context = set_context;
+	element->request_new_pad = request_new_pad;
+	element->release_pad = release_pad;
+
+	GstAggregatorClass *agg = klass;
+	agg->start = start;
+	agg->stop = stop;
+	agg->src_query = src_query;
+	agg->sink_query = sink_query;
+	agg->src_event = src_event;
+	agg->sink_event = sink_event;
+	agg->update_src_caps = update_src_caps;
+	agg->fixate_src_caps = fixate_src_caps;
+	agg->negotiated_src_caps = negotiated_src_caps;
+	agg->decide_allocation = decide_allocation;
+
+	((GstVideoAggregatorClass *)klass)->aggregate_frames = aggregate_frames;
+}

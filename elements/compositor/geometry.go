@@ -1,0 +1,105 @@
+package compositor
+
+import (
+	"image"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/elements/internal/fixate"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// place gives the rectangle that compositor would draw an input in, and the margin that the sizing
+// policy leaves on each side of it.
+func (s settings) place(p padSettings, in fixate.Shape, outPAR shim.Fraction) (into image.Rectangle, margin image.Point) {
+	length := func(asked, own int) int {
+		if asked < 0 || asked == 0 && s.ZeroSizeIsUnscaled {
+			return own
+		}
+		return asked
+	}
+	box := image.Pt(length(p.Width, in.Width), length(p.Height, in.Height))
+	size := box
+	switch {
+	case box.X == 0 || box.Y == 0:
+		return image.Rectangle{}, image.Point{}
+	case p.SizingPolicy == keepAspectRatio:
+		size = fitIn(box, in, outPAR)
+		margin = box.Sub(size).Div(2)
+	case in.PAR != outPAR:
+		size = undistorted(box, in.PAR, outPAR)
+	}
+	return image.Rectangle{Max: size}.Add(image.Pt(p.Xpos, p.Ypos)).Add(margin), margin
+}
+
+// fitIn is the largest size within box that has the input's shape, with compositor's rounding.
+func fitIn(box image.Point, in fixate.Shape, outPAR shim.Fraction) image.Point {
+	height := math.Floor(float64(box.X) * float64(in.Height) * float64(in.PAR.Den) * float64(outPAR.Num) /
+		(float64(in.Width) * float64(in.PAR.Num) * float64(outPAR.Den)))
+	if height <= float64(box.Y) {
+		return image.Pt(box.X, int(height))
+	}
+	return image.Pt(int(float64(box.Y)*(float64(box.X)/height)), box.Y)
+}
+
+// undistorted changes one side of a picture so that it looks the same in pixels of another shape.
+// Like compositor it keeps the height, unless only keeping the width is exact.
+func undistorted(size image.Point, from, to shim.Fraction) image.Point {
+	shape := big.NewRat(int64(size.X), int64(size.Y))
+	shape.Mul(shape, big.NewRat(int64(from.Num), int64(from.Den))).Mul(shape, big.NewRat(int64(to.Den), int64(to.Num)))
+	num, _ := shape.Num().Float64()
+	den, _ := shape.Denom().Float64()
+	width, height := float64(size.X), float64(size.Y)
+	if math.Mod(height, num) != 0 && math.Mod(width, den) == 0 {
+		height = width * den / num
+	} else {
+		width = height * num / den
+	}
+	return image.Pt(int(min(width, math.MaxInt32)), int(min(height, math.MaxInt32)))
+}
+
+// withoutHidden returns the scene's layers, with an empty rectangle for each that is off the frame
+// or wholly under opaque ones.
+func withoutHidden(scene convert.Scene) []convert.Layer {
+	frame := image.Rect(0, 0, scene.Out.Width, scene.Out.Height)
+	cell := shim.TraitsOf(scene.Out.Format).PixelsPerChroma
+	layers, open := slices.Clone(scene.Layers), []image.Rectangle{frame}
+	for i, l := range slices.Backward(layers) {
+		switch {
+		case !slices.ContainsFunc(open, l.Into.Overlaps):
+			layers[i].Into = image.Rectangle{}
+		case l.Operator == convert.Source || l.Alpha == 1 && shim.TraitsOf(l.In.Format).AlphaBits == 0:
+			open = subtract(open, wholeCells(l.Into.Intersect(frame), frame, cell))
+		}
+	}
+	return layers
+}
+
+// wholeCells shrinks r to the chroma samples that it covers entirely. The others show what is under it.
+func wholeCells(r, frame image.Rectangle, cell image.Point) image.Rectangle {
+	r.Min = r.Min.Add(image.Pt(r.Min.X%cell.X, r.Min.Y%cell.Y))
+	if r.Max.X < frame.Max.X {
+		r.Max.X -= r.Max.X % cell.X
+	}
+	if r.Max.Y < frame.Max.Y {
+		r.Max.Y -= r.Max.Y % cell.Y
+	}
+	return r
+}
+
+// subtract returns rectangles that cover what is in some and not in hole.
+func subtract(some []image.Rectangle, hole image.Rectangle) (rest []image.Rectangle) {
+	for _, r := range some {
+		h := hole.Intersect(r)
+		if h.Empty() {
+			rest = append(rest, r)
+			continue
+		}
+		rest = append(rest,
+			image.Rect(r.Min.X, r.Min.Y, r.Max.X, h.Min.Y), image.Rect(r.Min.X, h.Max.Y, r.Max.X, r.Max.Y),
+			image.Rect(r.Min.X, h.Min.Y, h.Min.X, h.Max.Y), image.Rect(h.Max.X, h.Min.Y, r.Max.X, h.Max.Y))
+	}
+	return slices.DeleteFunc(rest, image.Rectangle.Empty)
+}

@@ -1,0 +1,109 @@
+// Package compositor implements gpucompositor. Programs register it with package plugin.
+package compositor
+
+/*
+#cgo pkg-config: gstreamer-base-1.0 gstreamer-video-1.0
+#include "compositor.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/go-gst/go-glib/pkg/gobject/v2"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
+	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/shim"
+)
+
+// The enums are numbered as compositor's are.
+type (
+	background   int
+	operator     int
+	sizingPolicy int
+)
+
+const (
+	checker         background   = 0
+	keepAspectRatio sizingPolicy = 1
+)
+
+const (
+	source operator = iota
+	over
+	add
+)
+
+var (
+	backgrounds = [...]convert.ARGB{checker: 0, 0xff000000, 0xffffffff, 0}
+	operators   = [...]convert.Operator{source: convert.Source, over: convert.Over, add: convert.Add}
+)
+
+type settings struct {
+	Background         background          `doc:"What is behind the inputs" enum:"checker,black,white,transparent"`
+	IgnoreInactivePads bool                `doc:"When live, do not wait for pads that have never had a buffer"`
+	ZeroSizeIsUnscaled bool                `doc:"A pad's width or height of 0 means the input's own; false hides the input instead"`
+	Method             convert.Method      `doc:"The scaling filter" enum:"bilinear,nearest,bicubic,lanczos,area" gtype:"GstGpuMethod"`
+	Antialias          bool                `doc:"Widen the filter when shrinking, as Pillow does; false gives OpenCV's fixed taps"`
+	ToneMapping        convert.ToneMapping `doc:"How HDR inputs are brought within a dimmer output" enum:"auto,bt2390,hable,clip" gtype:"GstGpuToneMapping"`
+}
+
+// padSettings lacks zorder, which the parent class has.
+type padSettings struct {
+	Xpos         int          `doc:"The left edge of the picture in the output"`
+	Ypos         int          `doc:"The top edge of the picture in the output"`
+	Width        int          `doc:"The width of the picture in the output; -1 keeps the input's"`
+	Height       int          `doc:"The height of the picture in the output; -1 keeps the input's"`
+	Alpha        float64      `doc:"The opacity of the picture" range:"0,1"`
+	Operator     operator     `doc:"How the picture combines with what is under it" enum:"source,over,add"`
+	SizingPolicy sizingPolicy `doc:"Whether the picture fills width and height, or is centred in them with its shape kept" enum:"none,keep-aspect-ratio"`
+}
+
+var (
+	defaults    = settings{ZeroSizeIsUnscaled: true, Antialias: true}
+	padDefaults = padSettings{Width: -1, Height: -1, Alpha: 1, Operator: over}
+)
+
+// Register adds the element to a plugin.
+func Register(plugin shim.Plugin) error {
+	t, err := registerTypes()
+	if err != nil {
+		return fmt.Errorf("element gpucompositor: %w", err)
+	}
+	return object.RegisterElement(plugin, "gpucompositor", t)
+}
+
+func registerTypes() (gobject.Type, error) {
+	padType, err := object.Register(object.Class{
+		Name:   "GstGpuCompositorPad",
+		Parent: gobject.Type(C.gst_video_aggregator_pad_get_type()),
+		Tables: []object.Table{object.TableOf(padDefaults)},
+		Init:   func(class unsafe.Pointer) { C.gstgpu_mix_pad_class_init(class) },
+		New:    func(unsafe.Pointer) object.Instance { return &pad{settings: object.NewSettings(padDefaults)} },
+	})
+	if err != nil {
+		return 0, err
+	}
+	template, err := base.Template(base.Video())
+	if err != nil {
+		return 0, err
+	}
+	defer shim.UnrefCaps(template)
+	return object.Register(object.Class{
+		Name:   "GstGpuCompositor",
+		Parent: gobject.Type(C.gst_video_aggregator_get_type()),
+		Tables: []object.Table{object.TableOf(object.AnyDevice), object.TableOf(defaults)},
+		Type:   func(t gobject.Type) { C.gstgpu_mix_add_interfaces(C.GType(t)) },
+		Init: func(class unsafe.Pointer) {
+			object.Describe(class, "GPU compositor", "Filter/Editor/Video/Compositor/Hardware",
+				"Scales, converts and mixes any number of video streams in one pass", base.Author)
+			C.gstgpu_mix_class_init(class, C.GType(padType), (*C.GstCaps)(template))
+		},
+		New: func(instance unsafe.Pointer) object.Instance {
+			return &mixer{el: shim.Element(instance), choice: object.NewSettings(object.AnyDevice), settings: object.NewSettings(defaults)}
+		},
+	})
+}
