@@ -4,8 +4,10 @@ package gpu
 import (
 	"errors"
 
+	"github.com/gstgpu/gstgpu/elements/compositor"
 	"github.com/gstgpu/gstgpu/elements/convertscale"
 	"github.com/gstgpu/gstgpu/elements/kernel"
+	"github.com/gstgpu/gstgpu/elements/tensor"
 	"github.com/gstgpu/gstgpu/elements/transfer"
 	"github.com/gstgpu/gstgpu/internal/entry"
 	"github.com/gstgpu/gstgpu/internal/shim"
@@ -23,6 +25,8 @@ var Plugin = entry.Plugin{
 			transfer.Register(p),
 			convertscale.Register(p),
 			kernel.Register(p),
+			tensor.Register(p),
+			compositor.Register(p),
 		)
 	},
 }
