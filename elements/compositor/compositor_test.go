@@ -93,6 +93,7 @@ func TestInputCapsChange(t *testing.T) {
 			m.Push(back)
 			m.PushTo("in1", pipetest.Buffer{Frame: front})
 		}
+		m.EndOfStream() // after new caps, an aggregator waits for more before it draws
 		for i, front := range fronts {
 			got := m.Pull()
 			if got.Width != max(96, 9+front.Width) || got.Height != max(54, front.Height) {
@@ -178,8 +179,10 @@ func TestPlaysAgainAfterTheEnd(t *testing.T) {
 		m := play(t, d, "gpucompositor sink_1::xpos=9", "video/x-raw,format=NV12", direct(2)...)
 		for _, width := range []int{64, 96} {
 			back, front := noise("NV12", width, 32), noise("NV12", 20, 20)
-			check(t, m.step(back, front), onChecker(at(0, 0, width, 32), at(9, 0, 20, 20)), back, front)
+			m.Push(back)
+			m.PushTo("in1", pipetest.Buffer{Frame: front})
 			m.EndOfStream()
+			check(t, m.Pull(), onChecker(at(0, 0, width, 32), at(9, 0, 20, 20)), back, front)
 			m.Wait()
 			m.Stop()
 			m.Play()

@@ -18,6 +18,11 @@ import (
 type feed struct {
 	port   *memory.Input
 	buffer shim.Buffer
+	pad    *C.GstPad
+}
+
+func blame(pad *C.GstPad, err error) error {
+	return fmt.Errorf("%s: %w", C.GoString(pad.object.name), err)
 }
 
 func (m *mixer) frame(inputs []C.GstGpuMixInput, out shim.Buffer) error {
@@ -25,7 +30,7 @@ func (m *mixer) frame(inputs []C.GstGpuMixInput, out shim.Buffer) error {
 	m.layers, m.feeds = m.layers[:0], m.feeds[:0]
 	for i := range inputs {
 		if err := m.addLayer(s, &inputs[i]); err != nil {
-			return fmt.Errorf("%s: %w", C.GoString(inputs[i].pad.object.name), err)
+			return blame(inputs[i].pad, err)
 		}
 	}
 	err := m.prepare(convert.Scene{
@@ -70,7 +75,7 @@ func (m *mixer) addLayer(s settings, in *C.GstGpuMixInput) error {
 		layer.Into, _ = s.place(now, p.shape, m.outPAR)
 	}
 	p.setGeometry(shim.Geometry{From: layer.Crop, Into: layer.Into})
-	m.layers, m.feeds = append(m.layers, layer), append(m.feeds, feed{p.port, shim.Buffer(in.buffer)})
+	m.layers, m.feeds = append(m.layers, layer), append(m.feeds, feed{p.port, shim.Buffer(in.buffer), in.pad})
 	return nil
 }
 
@@ -119,7 +124,7 @@ func (m *mixer) draw(out shim.Buffer) (err error) {
 		var planes convert.Planes
 		if m.drawn[i] {
 			if planes, err = f.port.Begin(f.buffer); err != nil {
-				return err
+				return blame(f.pad, err)
 			}
 		}
 		m.planes = append(m.planes, planes)

@@ -22,17 +22,28 @@ func TestWithinTwoCodesOfCompositor(t *testing.T) {
 			"sink_0::alpha=0.4 sink_1::alpha=0 sink_2::alpha=0.8",
 			"sink_0::zorder=9 sink_1::zorder=8",
 			"background=transparent sink_1::operator=source sink_2::operator=source sink_2::alpha=0.6",
-			"background=transparent sink_1::operator=add sink_2::operator=add",
+			// compositor's sum of alphas wraps round past 255, so these stay under that.
+			"background=transparent sink_0::alpha=0.5 sink_1::operator=add sink_1::alpha=0.5 sink_2::alpha=0",
 		} {
 			const caps = "video/x-raw,format=RGBA,width=120,height=67"
 			want := play(t, nil, "compositor "+properties+places, caps, direct(3)...).step(in...)
 			got := play(t, d, "gpucompositor "+properties+places, caps, direct(3)...).step(in...)
-			difference := reference.Unchanged(want.Frame).Compare(got.Frame, 2.001)
+			difference := reference.Unchanged(visible(want.Frame, want.Frame)).Compare(visible(got.Frame, want.Frame), 2.001)
 			t.Logf("%q: at most %.0f codes", properties, difference.Worst)
 			if err := difference.Err(); err != nil {
 				t.Errorf("%s: %v", properties, err)
 			}
 		}
+	})
+}
+
+// visible is f with no colour where theirs is wholly clear. compositor divides by zero there, and leaves white.
+func visible(f, theirs *reference.Frame) *reference.Frame {
+	return blank(f.Format, f.Width, f.Height).Paint(func(c, x, y int) int {
+		if c != reference.Alpha && theirs.At(reference.Alpha, x, y) == 0 {
+			return 0
+		}
+		return f.At(c, x, y)
 	})
 }
 
