@@ -38,8 +38,11 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// pipelines gives a page's pipelines that need no GPU, whether or not they are whole commands, and the files that it spells out.
-func pipelines(page string) (commands []string, files map[string]string) {
+// An example is a pipeline, which need not be a whole command, and the go build that comes before it in its block.
+type example struct{ build, pipeline string }
+
+// pipelines gives a page's examples that need no GPU, and the files that it spells out.
+func pipelines(page string) (examples []example, files map[string]string) {
 	files = map[string]string{}
 	for _, block := range fence.FindAllStringSubmatch(page, -1) {
 		language, text := block[1], block[2]
@@ -50,7 +53,7 @@ func pipelines(page string) (commands []string, files map[string]string) {
 			continue
 		}
 		// A command goes on after a backslash, and inside quotes.
-		command := ""
+		var build, command string
 		for line := range strings.Lines(text) {
 			if command == "" && strings.HasPrefix(line, "#") {
 				continue
@@ -58,28 +61,30 @@ func pipelines(page string) (commands []string, files map[string]string) {
 			if command += line; strings.HasSuffix(line, "\\\n") || strings.Contains(command, " ! ") && strings.Count(command, "'")%2 == 1 {
 				continue
 			}
-			if strings.Contains(command, " ! ") && !needsGPU.MatchString(command) {
-				commands = append(commands, command)
+			if strings.HasPrefix(command, "./dev exec go build ") {
+				build = strings.TrimPrefix(command, "./dev exec ")
+			} else if strings.Contains(command, " ! ") && !needsGPU.MatchString(command) {
+				examples = append(examples, example{build, command})
 			}
 			command = ""
 		}
 	}
-	return commands, files
+	return examples, files
 }
 
 func TestFindsPipelines(t *testing.T) {
-	commands, files := pipelines("a ! b\n```sh\n./dev test\ngst-launch-1.0 a ! \\\n  b source='x\ny' ! c\ngst-launch-1.0 a ! nvh264dec ! b\n```\n" +
+	examples, files := pipelines("a ! b\n```sh\n./dev exec go build .\ngst-launch-1.0 a ! \\\n  b source='x\ny' ! c\ngst-launch-1.0 a ! nvh264dec ! b\n```\n" +
 		"```go\nParseLaunch(\"a ! b\")\n```\n```cuda\n// k.cu\ncode\n```\n")
-	if want := []string{"gst-launch-1.0 a ! \\\n  b source='x\ny' ! c\n"}; !slices.Equal(commands, want) || files["k.cu"] != "// k.cu\ncode\n" {
-		t.Errorf("found %q and %q", commands, files)
+	if want := []example{{"go build .\n", "gst-launch-1.0 a ! \\\n  b source='x\ny' ! c\n"}}; !slices.Equal(examples, want) || files["k.cu"] != "// k.cu\ncode\n" {
+		t.Errorf("found %q and %q", examples, files)
 	}
 }
 
 func run(t *testing.T, dir, command string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "bash", "-c", command)
+	cmd := exec.CommandContext(ctx, "bash", "-ec", command)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), "GST_GPU_VENDOR=cpu", "G_DEBUG=fatal-criticals"), time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%s\n%v\n%s", command, err, out)
@@ -114,16 +119,16 @@ func TestPipelines(t *testing.T) {
 	}
 	count := 0
 	for name, page := range pages(t) {
-		commands, files := pipelines(page)
-		count += len(commands)
-		for i, command := range commands {
+		examples, files := pipelines(page)
+		count += len(examples)
+		for i, e := range examples {
 			t.Run(fmt.Sprint(filepath.Base(name), "/", i+1), func(t *testing.T) {
 				// What comes before it, such as ./dev exec, only finds the plugin, which is in reach already.
-				at := strings.Index(command, "gst-launch-1.0 ")
+				at := strings.Index(e.pipeline, "gst-launch-1.0 ")
 				if at < 0 {
-					t.Fatalf("make this a whole gst-launch-1.0 command, so that it can be run:\n%s", command)
+					t.Fatalf("make this a whole gst-launch-1.0 command, so that it can be run:\n%s", e.pipeline)
 				}
-				run(t, workFolder(t, media, files), window.ReplaceAllString(command[at:], "fakesink"))
+				run(t, workFolder(t, media, files), e.build+window.ReplaceAllString(e.pipeline[at:], "fakesink"))
 			})
 		}
 	}
