@@ -114,10 +114,16 @@ func (m mapping) args(o Options) axisArgs {
 	return a
 }
 
-// taps is the most samples that a window holds.
-func (a axisArgs) taps() int { return int((a.span + 1<<32 - 1) >> 32) }
+func wholeSamples(fixed int64) int { return int((fixed + 1<<32 - 1) >> 32) }
 
-// reach is the most input samples that n neighbouring output samples need.
-func (a axisArgs) reach(n int) int {
-	return min(int((max(a.step, -a.step)*int64(n-1)+a.span+1<<32-1)>>32), int(a.hi-a.lo))
-}
+// taps is the most samples that a window holds.
+func (a axisArgs) taps() int { return wholeSamples(a.span) }
+
+// stride is the distance that the window moves over n neighbouring output samples.
+func (a axisArgs) stride(n int) int64 { return max(a.step, -a.step) * int64(n-1) }
+
+// travel is the most input samples that the start of their windows moves by.
+func (a axisArgs) travel(n int) int { return wholeSamples(a.stride(n)) }
+
+// reach is the most input samples that they need.
+func (a axisArgs) reach(n int) int { return min(wholeSamples(a.stride(n)+a.span), int(a.hi-a.lo)) }

@@ -3,6 +3,7 @@ package convert
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/device"
 )
@@ -14,10 +15,10 @@ type Runner struct {
 	programs programs
 
 	job *job
-	// extra, when set, does the job's only step faster. On a GPU it needs an aligned input.
-	extra  *step
-	list   *device.Buffer // the layers of a scene or a batch
-	stream device.StreamHandle
+	// general does the job on any frames. fast, when set, does it faster, but on a GPU needs aligned inputs.
+	general, fast []*step
+	list          *device.Buffer // the layers of a scene or a batch
+	stream        device.StreamHandle
 }
 
 // NewRunner returns a runner with no work. The device must stay open until the runner is closed.
@@ -46,38 +47,49 @@ func (r *Runner) Prepare(w Work) error {
 		}
 	}
 	direct, isDirect := j.directCode(r.onHost)
-	name, known := tilesKernel, r.programs.holds(j.code)
+	general, known := tilesKernel, r.programs.holds(j.code)
 	if isDirect && direct.extra == notExtra {
-		name = directKernel
+		general = directKernel
 	}
-	kernel, err := r.programs.kernel(j.code, name)
+	steps, err := r.schedule(j, j.code, general)
 	if err != nil {
 		return err
 	}
-	r.job, r.extra = j, nil
+	// Whatever goes wrong with a faster kernel, the general one does the work.
+	var fast []*step
 	// An extra is worth compiling along with the rest, but not worth a stall when only sizes change.
 	if isDirect && direct.extra != notExtra && (!known || r.programs.holds(direct)) {
-		if kernel, err := r.programs.kernel(direct, directKernel); err == nil {
-			r.extra = j.steps[0].clone()
-			r.schedule(direct, r.extra, kernel, directKernel)
-		}
+		fast, _ = r.schedule(j, direct, directKernel)
 	}
-	for _, s := range j.steps {
-		r.schedule(j.code, s, kernel, name)
+	if fast == nil && !r.onHost && general == tilesKernel && !slices.ContainsFunc(j.steps, func(s *step) bool { return !j.code.suitsNarrow(s) }) {
+		fast, _ = r.schedule(j, j.code, narrowKernel)
 	}
+	r.job, r.general, r.fast = j, steps, fast
 	return nil
 }
 
-func (r *Runner) schedule(c code, s *step, kernel *device.Kernel, name string) {
-	s.kernel = kernel
-	switch processors := r.device.Info().Processors; {
-	case r.onHost:
-		c.scheduleHost(s, processors)
-	case name == directKernel:
-		c.scheduleDirect(s)
-	default:
-		c.scheduleTiles(s, processors)
+// schedule gives the job's steps as launches of one kernel of a program.
+func (r *Runner) schedule(j *job, c code, name string) ([]*step, error) {
+	kernel, err := r.programs.kernel(c, name)
+	if err != nil {
+		return nil, err
 	}
+	steps := make([]*step, len(j.steps))
+	for i := range steps {
+		s := j.steps[i].clone()
+		steps[i], s.kernel = s, kernel
+		switch processors := r.device.Info().Processors; {
+		case r.onHost:
+			c.scheduleHost(s, processors)
+		case name == directKernel:
+			c.scheduleDirect(s)
+		case name == narrowKernel:
+			c.scheduleNarrow(s, processors)
+		default:
+			c.scheduleWide(s, processors)
+		}
+	}
+	return steps, nil
 }
 
 // reserve makes the list of layers at least size bytes long.
@@ -133,11 +145,12 @@ func (r *Runner) Run(s *device.Stream, out Planes, in ...Planes) error {
 		}
 		r.stream = s.Handle()
 	}
-	if r.extra != nil && (r.extra.bind(&out, in) || r.onHost) {
-		return r.launch(s, r.extra)
-	}
-	for _, st := range j.steps {
-		st.bind(&out, in)
+	for i, st := range r.general {
+		if r.fast != nil && (r.fast[i].bind(&out, in) || r.onHost) {
+			st = r.fast[i]
+		} else {
+			st.bind(&out, in)
+		}
 		if err := r.launch(s, st); err != nil {
 			return err
 		}
@@ -163,6 +176,6 @@ func (r *Runner) Close() error {
 	if r.list != nil {
 		errs = append(errs, r.list.Free())
 	}
-	r.job, r.extra, r.list = nil, nil, nil
+	r.job, r.general, r.fast, r.list = nil, nil, nil, nil
 	return errors.Join(errs...)
 }

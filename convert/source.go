@@ -19,6 +19,7 @@ var kernelFiles embed.FS
 // The kernels' entry points.
 const (
 	directKernel = "gstgpu_direct"
+	narrowKernel = "gstgpu_narrow"
 	tilesKernel  = "gstgpu_tiles"
 )
 
@@ -117,7 +118,7 @@ func (t *text) gpuKernels(c code) {
 		t.include("gpu_blocks")
 	}
 	if !c.mode.isEffect() && c.extra == notExtra {
-		t.include("gpu_resample", "gpu_tiles")
+		t.include("gpu_wide", "gpu_narrow", "gpu_tiles")
 	}
 }
 
@@ -137,6 +138,7 @@ func (c code) constants() []constant {
 		{"OP_SOURCE", int(Source)}, {"OP_ADD", int(Add)},
 		{"MAX_PARAMS", maxParams}, {"MIX_ROWS", hostMixRows},
 		{"THREADS", threads}, {"BLOCKS_ACROSS", blocksAcross}, {"STAGE_COLUMNS", stageColumns}, {"STAGE_LINES", stageLines},
+		{"WEIGHT_FLOATS", weightFloats}, {"TABLE_ROWS", tableRows}, when("NARROW", c.hasNarrow()),
 		{"BLOCK_W", block.X}, {"BLOCK_H", block.Y},
 		{"METHOD", int(c.method)}, when("ANTIALIAS", c.antialias), when("DITHER", c.dither),
 		when("MIX", c.mode == modeMix), when("TENSOR", c.mode.isTensor()), when("BATCH", c.mode == modeBatch),

@@ -110,6 +110,19 @@ FN void blend_block(const Args *a, Block *under, const Block *over, Rect into, i
   }
 }
 
+// Puts the border where the picture is not. The block may hold anything there.
+FN void border_block(const Args *a, Block *b, Rect into, int x0, int y0) {
+  const float *border = a->background[0];
+  OVER(x, y, 0, 0, BLOCK_W, BLOCK_H) {
+    EACH(c, if (OUT.c[c].sub_x == 1) AT(b, c, x, y) = holds(into, x0 + x, y0 + y) ? AT(b, c, x, y) : border[c])
+  }
+  OVER(i, j, 0, 0, OUT.sub_x > 1 ? BLOCK_W / 2 : 0, BLOCK_H / OUT.sub_y) {
+    const int x = x0 + i * OUT.sub_x, y = y0 + j * OUT.sub_y;
+    const Rect pixels = {x, y, least(x + OUT.sub_x, a->width), least(y + OUT.sub_y, a->height)}, covered = overlap(pixels, into);
+    UNROLL for (int c = 1; c < 3; c++) AT(b, c, i, j) = mix_colour(border[c], AT(b, c, i, j), (float)area_of(covered), (float)area_of(pixels));
+  }
+}
+
 FN void pack_plane(const Args *a, const Block *b, int p, int x0, int y0, u32 (*words)[BLOCK_WORDS]) {
   OVER(i, y, 0, 0, BLOCK_WORDS, BLOCK_H) words[y][i] = OUT.p[p].filler;
   EACH(c, if (OUT.c[c].bits && OUT.c[c].plane == p) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) {

@@ -1,7 +1,8 @@
 // Moving runs of cells between memory and registers: on a GPU, in the widest accesses that fit.
 
+// A frame is read once, so it should not push the output out of the cache.
 #if NVIDIA
-#define READ(type) __ldg((const type *)from)
+#define READ(type) __ldcs((const type *)from)
 #else
 #define READ(type) *(const type *)from
 #endif
@@ -71,3 +72,20 @@ FN void write_cells(const u32 *words, u8 *row, int cell_bytes, int first, int ce
 }
 
 FN int last_cell(const PlaneLayout *p, int width) { return (u32)(width - 1) / (u32)p->cell_pixels; }
+
+#if GPU
+// Reads floats from..to-1 of a line in shared memory, where each run of that length is aligned.
+FN void read_line(float *out, const float *line, int from, int to) {
+  UNROLL for (int i = from; i < to; i++) {
+    if (i < 0 || to % 2) {
+      out[i] = line[i];
+    } else if (to % 4 == 0 && i % 4 == 0) {
+      float4 v = *(const float4 *)(line + i);
+      out[i] = v.x, out[i + 1] = v.y, out[i + 2] = v.z, out[i + 3] = v.w;
+    } else if (to % 4 != 0 && i % 2 == 0) {
+      float2 v = *(const float2 *)(line + i);
+      out[i] = v.x, out[i + 1] = v.y;
+    }
+  }
+}
+#endif

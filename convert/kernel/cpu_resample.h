@@ -47,7 +47,7 @@ FN void plan_strip(const Source *s, const Layer *l, int pass, Strip *t, int left
   Window all = windows_of(s, axis, left, right);
   int per_cell = s->f.c[pass].per_cell;
   t->from = all.start / per_cell * per_cell, t->to = all.end;
-  t->count = right - left, t->taps = (int)((axis->span + 0xffffffff) >> 32);
+  t->count = right - left, t->taps = taps_of(axis);
   t->starts = 0, t->skip = all.start - t->from;
   int copied = t->taps == 1 && axis->step == 1LL << 32 && all.end - all.start == t->count;
   if (!copied) tabulate(s, axis, t, left, scratch);

@@ -23,6 +23,9 @@ FN Window window_at(const Source *s, const Axis *axis, int i) {
   return w;
 }
 
+// The most samples that a window holds.
+FN int taps_of(const Axis *axis) { return (int)((axis->span + 0xffffffff) >> 32); }
+
 FN int tap_index(const Source *s, const Axis *axis, int k) { return s->repeat ? within(k, axis->lo, axis->hi - 1) : k; }
 
 FN float tent(float t) { return larger(1.0f - magnitude(t), 0.0f); }
@@ -62,6 +65,14 @@ FN Window windows_of(const Source *s, const Axis *axis, int from, int to) {
 FN int in_pass(const Source *s, int pass, int c) {
   return s->f.c[c].bits && (c == ALPHA || !s->split || (c == 0) == (pass == 0));
 }
+
+// How many of the components before a given one are in a pass.
+FN int pass_components(const Source *s, int pass, int before) {
+  int n = 0;
+  EACH(c, n += c < before && in_pass(s, pass, c))
+  return n;
+}
+
 FN int made_by_pass(const Source *s, int pass, int c) { return in_pass(s, pass, c) && (c != ALPHA || pass == 0); }
 
 // The grid that a component is resampled to.

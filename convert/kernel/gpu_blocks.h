@@ -3,6 +3,7 @@
 KERNEL(gstgpu_direct) {
   int x0 = (blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) * BLOCK_W;
   int y0 = (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * BLOCK_H;
+  await_earlier_kernels();
   if (x0 >= args.width || y0 >= args.height) return;
 #if RAW
   run_raw(&args, x0, y0);

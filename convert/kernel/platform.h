@@ -122,6 +122,30 @@ FN u32 half_bits(float x) {
 
 #endif
 
+#ifndef NVIDIA
+#define NVIDIA 0
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+// A launch may overlap the end of the kernel before it, up to this call.
+FN void await_earlier_kernels(void) { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+#else
+FN void await_earlier_kernels(void) {}
+#endif
+
+#if defined(__CUDA_ARCH__)
+FN void prefetch(const u8 *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
+
+// Makes the compiler work p out in full, so that constant offsets from it cost nothing.
+FN const u8 *settled(const u8 *p) {
+  asm("" : "+l"(p));
+  return p;
+}
+#else
+FN const u8 *settled(const u8 *p) { return p; }
+FN void prefetch(const u8 *p) {}
+#endif
+
 // raw_field gives a field of a word as a float, which raw_unit scales to code / 2^bits.
 #if NVIDIA
 

@@ -95,6 +95,7 @@ FN Rect overlap(Rect a, Rect b) {
   return r;
 }
 FN int is_empty(Rect r) { return r.x0 >= r.x1 || r.y0 >= r.y1; }
+FN int area_of(Rect r) { return most(r.x1 - r.x0, 0) * most(r.y1 - r.y0, 0); }
 FN int encloses(Rect a, Rect b) { return a.x0 <= b.x0 && a.y0 <= b.y0 && a.x1 >= b.x1 && a.y1 >= b.y1; }
 FN int holds(Rect r, int x, int y) { return x >= r.x0 && x < r.x1 && y >= r.y0 && y < r.y1; }
 FN u8 *row_of(const Surface *s, int y) { return s->data + (i64)y * s->pitch; }

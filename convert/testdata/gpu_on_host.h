@@ -13,9 +13,10 @@
 typedef struct __attribute__((aligned(16))) { unsigned x, y, z, w; } uint4;
 typedef struct __attribute__((aligned(8))) { unsigned x, y; } uint2;
 typedef struct __attribute__((aligned(16))) { float x, y, z, w; } float4;
+typedef struct __attribute__((aligned(8))) { float x, y; } float2;
 
 #define __device__
-#define __ldg(p) (*(p))
+#define __ldcs(p) (*(p))
 #define make_float4(...) ((float4){__VA_ARGS__})
 
 static unsigned __byte_perm(unsigned a, unsigned b, unsigned selector) {

@@ -1,4 +1,4 @@
-// Resampling a tile of the output through shared memory, at any ratio and in any orientation.
+// Resampling a tile of the output from any format, at any alignment and with windows of any width.
 //
 // A pass goes down the tile in bands of STAGE_LINES lines, a line being one row of one component.
 // Threads first filter runs of the input vertically into the stage. Then each takes one column
@@ -11,12 +11,6 @@
 // One gap in 32 spreads accesses at any power-of-two stride over all the banks.
 FN u32 skew(u32 column) { return column + column / 32; }
 
-FN int pass_components(const Source *s, int pass, int before) {
-  int n = 0;
-  EACH(c, n += c < before && in_pass(s, pass, c))
-  return n;
-}
-
 FN int band_rows(const Source *s, int pass) {
   int n = pass_components(s, pass, 4);
   return STAGE_LINES / (n == 3 ? 4 : n);
@@ -26,7 +20,7 @@ FN int band_rows(const Source *s, int pass) {
 FN int tile_pitch(const Args *a, const Source *s, int c) { return divide_up(a->tile_w, 4 * target_sub_x(s, c)) * 4 + 4; }
 
 FN int tile_origin(const Args *a, const Source *s, int c) {
-  int at = STAGE_LINES * STAGE_PITCH;
+  int at = STAGE_LINES * STAGE_PITCH + WEIGHT_FLOATS;
   EACH(k, if (k < c && s->f.c[k].bits) at += tile_pitch(a, s, k) * ((u32)a->tile_h / target_sub_y(s, k) + margin_y(s)))
   return at + margin_y(s) * tile_pitch(a, s, c) + 4;
 }
@@ -61,15 +55,36 @@ FN float run_alpha(const Source *s, const Layer *l, int pass, const RunWords *ru
   return mean_alpha(s, l, column + i, pair[0], pair[1]);
 }
 
+FN float row_weight(const Axis *axis, Window w, int k) { return k < w.end ? weight_at(axis, w.t + (float)(k - w.start) * axis->scale) : 0.0f; }
+
+// The weights of a band's rows are worked out once, after the stage, if they are dear and they fit.
+// This gives the floats that each row has there, or 0.
+FN int weights_pitch(const Source *s, const Axis *axis, int pass) {
+  int pitch = divide_up(taps_of(axis), TAPS_AT_ONCE) * TAPS_AT_ONCE;
+  return (METHOD == BICUBIC || METHOD == LANCZOS) && pitch * band_rows(s, pass) <= WEIGHT_FLOATS ? pitch : 0;
+}
+
+FN void tabulate_band(const Source *s, const Axis *axis, int pass, float *stage, int top) {
+  const u32 pitch = weights_pitch(s, axis, pass), sharing = THREADS / band_rows(s, pass), row = threadIdx.x / sharing;
+  if (!pitch) return;
+  Window w = window_at(s, axis, top + row);
+  ROLLED for (u32 k = threadIdx.x % sharing; k < pitch; k += sharing) stage[STAGE_LINES * STAGE_PITCH + row * pitch + k] = row_weight(axis, w, w.start + k);
+}
+
 // Adds rows k to k+taps-1 of a window to sums, and returns the sum of their weights. Rows past
 // its end weigh nothing: a branch here would make each load wait for the one before.
-FN float add_rows(const Source *s, const Layer *l, int pass, Window w, int k, int taps, int column, float (*sums)[RUN_LIMIT], int wide) {
+FN float add_rows(const Source *s, const Layer *l, int pass, Window w, const float *table, int k, int taps, int column, float (*sums)[RUN_LIMIT], int wide) {
   const Axis *axis = &l->axes[pass][1];
   RunWords runs[TAPS_AT_ONCE];
   UNROLL for (int j = 0; j < taps; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, j ? least(k + j, w.end - 1) : k), wide);
-  float t = w.t + (float)(k - w.start) * axis->scale, total = -0.0f;
+  float weights[TAPS_AT_ONCE], total = -0.0f;
+  if (weights_pitch(s, axis, pass)) {
+    read_line(weights, table + k - w.start, 0, taps);
+  } else {
+    UNROLL for (int j = 0; j < taps; j++) weights[j] = row_weight(axis, w, k + j);
+  }
   UNROLL for (int j = 0; j < taps; j++) {
-    float weight = j == 0 || k + j < w.end ? weight_at(axis, t + j * axis->scale) : 0.0f, scaled = weight * raw_unit(s->f.c[pass].bits);
+    float weight = weights[j], scaled = weight * raw_unit(s->f.c[pass].bits);
     total += weight;
     UNROLL for (int i = 0; i < s->run[pass]; i++) {
       float alpha = in_pass(s, pass, ALPHA) ? run_alpha(s, l, pass, &runs[j], column, i) : 1.0f;
@@ -81,14 +96,14 @@ FN float add_rows(const Source *s, const Layer *l, int pass, Window w, int k, in
 }
 
 // Adds a window of rows to sums, and returns the sum of their weights.
-FN float filter_run(const Source *s, const Layer *l, int pass, Window w, int column, float (*sums)[RUN_LIMIT]) {
+FN float filter_run(const Source *s, const Layer *l, int pass, Window w, const float *table, int column, float (*sums)[RUN_LIMIT]) {
   float total = 0.0f;
   int k = w.start;
   if (l->aligned && (column + s->run[pass]) * s->f.c[pass].sub_x <= l->width) {
-    ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(s, l, pass, w, k, TAPS_AT_ONCE, column, sums, 1);
-    if (k < w.end) total += add_rows(s, l, pass, w, k, 2, column, sums, 1);
+    ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(s, l, pass, w, table, k, TAPS_AT_ONCE, column, sums, 1);
+    if (k < w.end) total += add_rows(s, l, pass, w, table, k, 2, column, sums, 1);
   } else {
-    ROLLED for (; k < w.end; k++) total += add_rows(s, l, pass, w, k, 1, column, sums, 0);
+    ROLLED for (; k < w.end; k++) total += add_rows(s, l, pass, w, table, k, 1, column, sums, 0);
   }
   return total;
 }
@@ -102,7 +117,8 @@ FN void stage_band(const Source *s, const Layer *l, int pass, float *stage, int 
     int column = from + offset;
     Window w = window_at(s, &l->axes[pass][1], top + row);
     float sums[4][RUN_LIMIT] = {{0.0f}};
-    float norm = reciprocal(filter_run(s, l, pass, w, column, sums));
+    const float *table = stage + STAGE_LINES * STAGE_PITCH + row * weights_pitch(s, &l->axes[pass][1], pass);
+    float norm = reciprocal(filter_run(s, l, pass, w, table, column, sums));
     EACH(c, if (in_pass(s, pass, c)) {
       float *line = stage + (pass_components(s, pass, c) * band_rows(s, pass) + row) * STAGE_PITCH;
       UNROLL for (int i = 0; i < run; i++) line[32 % run ? skew(offset + i) : skew(offset) + i] = sums[c][i] * norm;
@@ -138,6 +154,7 @@ FN void resample_pass(const Args *a, const Source *s, const Layer *l, int pass, 
   ROLLED for (; top < bottom; top += band, at += band * down) {
     float sums[STAGE_LINES] = {0.0f}, total = 0.0f;
     int rows = least(band, bottom - top);
+    tabulate_band(s, &l->axes[pass][1], pass, shared, top);
     // More than one round is needed only when shrinking by tens.
     ROLLED for (int from = (u32)all.start / run * run; from < all.end; from += stage_columns) {
       int to = least(from + stage_columns, all.end);
@@ -160,29 +177,17 @@ FN void resample_pass(const Args *a, const Source *s, const Layer *l, int pass, 
 }
 
 // Every thread calls this with a tile that the layer touches.
-FN void resample_tile(const Args *a, const Source *s, const Layer *l, Rect tile, float *shared) {
+FN void resample_wide(const Args *a, const Source *s, const Layer *l, Rect tile, float *shared) {
   resample_pass(a, s, l, 0, tile, shared);
   if (s->split) resample_pass(a, s, l, 1, tile, shared);
   __syncthreads();
 }
 
-// Takes the block at x0, y0 of the output from the tile, and converts it.
-FN void block_from_tile(const Args *a, const Source *s, const Layer *l, Rect tile, const float *shared, Block *b, int x0, int y0) {
+// Takes the block x, y from the tile's corner.
+FN void gather_wide(const Args *a, const Source *s, const float *shared, Block *b, u32 x, u32 y) {
   EACH(c, if (s->f.c[c].bits) {
-    const int sub_x = target_sub_x(s, c), sub_y = target_sub_y(s, c), across = BLOCK_W / sub_x, pitch = tile_pitch(a, s, c);
-    const float *corner = shared + tile_origin(a, s, c) + (u32)(y0 - tile.y0) / sub_y * pitch + (u32)(x0 - tile.x0) / sub_x;
-    UNROLL for (int y = -margin_y(s); y < BLOCK_H / sub_y; y++) {
-      const float *row = corner + y * pitch;
-      if (margin_x(s)) AT(b, c, -1, y) = row[-1];
-      UNROLL for (int x = 0; x < across; x++) {
-        if (across % 4) {
-          AT(b, c, x, y) = row[x];
-        } else if (x % 4 == 0) {
-          float4 v = *(const float4 *)(row + x);
-          AT(b, c, x, y) = v.x, AT(b, c, x + 1, y) = v.y, AT(b, c, x + 2, y) = v.z, AT(b, c, x + 3, y) = v.w;
-        }
-      }
-    }
+    const int sub_x = target_sub_x(s, c), sub_y = target_sub_y(s, c), pitch = tile_pitch(a, s, c);
+    const float *corner = shared + tile_origin(a, s, c) + y / sub_y * pitch + x / sub_x;
+    UNROLL for (int j = -margin_y(s); j < BLOCK_H / sub_y; j++) read_line(&AT(b, c, 0, j), corner + j * pitch, -margin_x(s), BLOCK_W / sub_x);
   })
-  convert_block(a, s, l, b, 1.0f, x0, y0, 0);
 }
