@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"regexp"
 	"slices"
@@ -156,6 +157,10 @@ func (t TensorPlan) lower() (*job, error) {
 	t.normalise(&s.args)
 	s.args.batchBytes = int64(t.Width) * int64(t.Height) * int64(3*l.depth()/8)
 	for i, region := range t.Regions {
+		if region.Into.Empty() && region.Into != (image.Rectangle{}) {
+			r.place(s, geometry{crop: image.Rect(0, 0, 1, 1), into: r.out.bounds()}).into = rect{}
+			continue
+		}
 		g, err := r.geometry(region)
 		if err != nil {
 			return nil, fmt.Errorf("region %d: %w", i, err)

@@ -138,7 +138,7 @@ type TensorPlan struct {
 }
 
 // Region is a part of the picture and its place in a tensor. A zero Crop takes the whole
-// picture, and a zero Into fills the tensor.
+// picture, and a zero Into fills the tensor. Any other empty Into gives a tensor of border alone.
 type Region struct{ Crop, Into image.Rectangle }
 
 // ElementType is the type of a tensor's elements.

@@ -47,9 +47,9 @@ FN void plan_strip(const Source *s, const Layer *l, int pass, Strip *t, int left
   Window all = windows_of(s, axis, left, right);
   int per_cell = s->f.c[pass].per_cell;
   t->from = all.start / per_cell * per_cell, t->to = all.end;
-  t->count = right - left, t->taps = taps_of(axis);
+  t->count = right - left, t->taps = least(taps_of(axis), t->to - t->from);
   t->starts = 0, t->skip = all.start - t->from;
-  int copied = t->taps == 1 && axis->step == 1LL << 32 && all.end - all.start == t->count;
+  int copied = taps_of(axis) == 1 && axis->step == 1LL << 32 && all.end - all.start == t->count;
   if (!copied) tabulate(s, axis, t, left, scratch);
   EACH(c, if (in_pass(s, pass, c)) {
     t->filtered[c] = take_floats(scratch, t->to - t->from + t->taps);
