@@ -77,7 +77,7 @@ func newBlock(d *device.Device, size int, pinned bool, free func() error) (*bloc
 	}
 	info := d.Info()
 	b.head.vendor, b.head.device_id = C.gint32(info.Vendor), C.gint32(info.ID)
-	b.head.context, b.head.ready = C.guint64(d.Context()), C.guint64(b.uses[writer].event)
+	b.head.context, b.head.ready = C.guint64(d.Context()), C.guint64(o.events[writer].Handle())
 	return b, nil
 }
 
@@ -135,6 +135,7 @@ func gstgpuFree(owner C.guintptr) {
 func (o *backing) destroy() {
 	defer shim.Guard(nil)
 	defer func() {
+		C.g_weak_ref_clear(&o.block.element)
 		C.g_free(C.gpointer(o.block))
 		if err := o.closeEvents(); err != nil {
 			shim.Warnf(nil, "freeing memory: %v", err)

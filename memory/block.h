@@ -27,6 +27,7 @@ typedef struct {
 	guint32 mirrored; // the host's copy of device memory is up to date
 	guint32 eager_write, eager_read;
 	GstGpuUse uses[GSTGPU_USES]; // the last writer, then the readers since
+	GWeakRef element; // whose pool it is from
 	guintptr owner;
 	void (*release)(guintptr owner);
 } GstGpuBlock;

@@ -58,9 +58,8 @@ func ExampleFrame_Image() {
 
 	frame, err := memory.Take(pipeline.GetByName("sink").(gstapp.AppSink).PullSample())
 	must(err)
-	defer frame.Release()
 	picture, err := frame.Image()
-	must(err)
+	must(errors.Join(err, frame.Release()))
 	fmt.Println(picture.Bounds(), picture.At(0, 0))
 	// Output: (0,0)-(320,240) {255 255 255 255}
 }
@@ -71,7 +70,6 @@ func ExampleWrap() {
 	defer d.Close()
 	own, err := d.Alloc(64 * 48)
 	must(err)
-	defer own.Free()
 
 	pipeline := launch("appsrc name=source ! gpudownload ! fakesink")
 	pipeline.SetContext(gpucontext.New(d))
@@ -91,5 +89,6 @@ func ExampleWrap() {
 	end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
 	pipeline.SetState(gst.StateNull)
 	fmt.Println(end.Type() == gst.MessageEOS, <-released)
+	must(own.Free())
 	// Output: true the memory is ours again
 }

@@ -187,13 +187,13 @@ func TestWrapAndTakeTensor(t *testing.T) {
 		devtest.Check(t, err)
 		interoptest.Push(p.Element("in"), caps, b)
 		f := take(t, p)
-		defer f.Release()
 		if !slices.Equal(f.Tensor.Dims, []int{1, 3, 4, 5}) || f.Tensor.Type != "float32" || f.Planes[0] != (convert.Plane{Data: data, Pitch: 240}) {
 			t.Errorf("got %+v at %v", f.Tensor, f.Planes)
 		}
 		if _, err := f.Image(); err == nil {
 			t.Error("a tensor gave an image")
 		}
+		devtest.Check(t, f.Release())
 	})
 }
 

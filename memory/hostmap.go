@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/device"
@@ -16,7 +17,7 @@ func gstgpuMap(memory *C.GstGpuBlock, flags C.GstMapFlags) C.guint64 {
 	defer shim.Guard(nil)
 	address, err := (*block)(memory).mapFor(flags)
 	if err != nil {
-		shim.Warnf(nil, "cannot map memory: %v", err)
+		(*block)(memory).report(fmt.Errorf("cannot map memory: %w", err))
 		return 0
 	}
 	return address
@@ -26,7 +27,9 @@ func gstgpuMap(memory *C.GstGpuBlock, flags C.GstMapFlags) C.guint64 {
 func gstgpuUnmap(memory *C.GstGpuBlock, flags C.GstMapFlags) {
 	defer shim.Guard(nil)
 	if b := (*block)(memory); flags&C.GST_MAP_WRITE != 0 && b.isMirroredFor(flags) {
-		b.backing().writeBack()
+		if err := b.backing().writeBack(); err != nil {
+			b.report(fmt.Errorf("cannot upload what the host wrote: %w", err))
+		}
 	}
 }
 
@@ -81,17 +84,16 @@ func (o *backing) mapMirror(write bool) (C.guint64, error) {
 }
 
 // writeBack queues the upload when the last writer unmaps, so the device's copy is always the true one.
-func (o *backing) writeBack() {
+func (o *backing) writeBack() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.writers--; o.writers > 0 {
-		return
+		return nil
 	}
 	b, bytes := o.block, o.mirror.Bytes()
 	o.failure = b.withStream(o.dev, true, func(s *device.Stream) error {
 		return s.UploadPinned(device.Pointer(b.address), bytes, device.Rows{Bytes: len(bytes), Count: 1})
 	})
-	if b.setMirrored(o.failure == nil); o.failure != nil {
-		shim.Warnf(nil, "cannot upload what the host wrote: %v", o.failure)
-	}
+	b.setMirrored(o.failure == nil)
+	return o.failure
 }

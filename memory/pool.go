@@ -31,14 +31,29 @@ func gstgpuPoolAllocate(owner C.guintptr, el *C.GstElement, size C.gsize, pinned
 		alloc = allocPinned
 	}
 	b, err := alloc(valueOf[*device.Device](owner), int(size))
-	switch {
-	case err != nil && el != nil:
-		// A pool can only tell its caller that it failed, not why.
-		shim.PostError(shim.Element(el), err)
-	case err != nil:
-		shim.Warnf(nil, "%v", err)
+	if err != nil {
+		report(el, err)
+		return nil
 	}
+	C.g_weak_ref_set(&b.element, C.gpointer(el))
 	return (*C.GstGpuBlock)(b)
+}
+
+// report posts an error on the element, if there still is one. A pool or a map can only tell its caller that it
+// failed, not why, and some callers carry on regardless.
+func report(el *C.GstElement, err error) {
+	if el == nil {
+		shim.Warnf(nil, "%v", err)
+		return
+	}
+	shim.PostError(shim.Element(el), err)
+}
+
+func (b *block) report(err error) {
+	el := C.g_weak_ref_get(&b.element)
+	if report((*C.GstElement)(el), err); el != nil {
+		C.gst_object_unref(el)
+	}
 }
 
 //export gstgpuPoolRelease

@@ -122,6 +122,17 @@ func TestPoolOutOfMemoryNamesTheCause(t *testing.T) {
 	})
 }
 
+func TestFailedMapReachesTheBus(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		p := pipetest.Play(t, devtest.Open(t, device.NVIDIA), upload+pipetest.Out)
+		p.Push(noise("NV12", 64, 64))
+		driver.Fail("cuMemcpyDtoHAsync", 1, fakecuda.LaunchFailure)
+		p.Pull()
+		p.Failure("cannot map memory")
+	})
+}
+
 // The stand-in's graphics resources are blocks of their own, so only what we write to GL can be read back.
 func TestGLMemoryIsRegisteredOnce(t *testing.T) {
 	t.Parallel()
