@@ -126,7 +126,9 @@ use_scratch() {
 	trap 'rm -rf "$scratch"' EXIT
 	GOCACHE=$(go env GOCACHE)
 	unset "${!GST_GPU_@}" "${!GST_HIP_@}" "${!GST_PLUGIN_PATH@}" "${!GST_REGISTRY@}" GST_PLUGIN_FEATURE_RANK
-	export GOCACHE XDG_CACHE_HOME=$scratch/cache XDG_DATA_HOME=$scratch/data CUDA_CACHE_PATH=$scratch/cuda
+	# A nested run keeps the kernels that the outer one has compiled.
+	export GSTGPU_TEST_CACHE=${GSTGPU_TEST_CACHE:-$scratch/cache}
+	export GOCACHE XDG_CACHE_HOME=$GSTGPU_TEST_CACHE XDG_DATA_HOME=$scratch/data CUDA_CACHE_PATH=$scratch/cuda
 	export GST_REGISTRY=$scratch/registry.bin GST_GL_PLATFORM=egl GST_GL_WINDOW=surfaceless
 	use_build
 	# Scanned once here, so that test binaries do not each scan at their start.
