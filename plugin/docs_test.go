@@ -16,7 +16,7 @@ import (
 var (
 	elementLine  = regexp.MustCompile(`(?m)^  (gpu\w+): `)
 	propertyLine = regexp.MustCompile(`(?m)^ +([a-z][a-z0-9-]*) *: .*\n +flags: .*\n((?:.*\S.*\n?)*)`)
-	defaultValue = regexp.MustCompile(`Default: (?:-?\d+, )?"?([^"\s]*)`)
+	defaultValue = regexp.MustCompile(`Default: +(?:-?\d+, )?"?([^"\s]*)`)
 	enumValue    = regexp.MustCompile(`\(-?\d+\): (\S+)`)
 	tableRow     = regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)` \\| ([^|]*) \\| ([^|]*) \\|")
 )
