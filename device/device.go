@@ -8,6 +8,7 @@ package device
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
@@ -234,7 +235,7 @@ func (d *Device) dropLast() (released []func(), err error) {
 			err = errors.Join(err, d.drv.FreeStream(s))
 		}
 		d.streams = nil
-		delete(devices.open, deviceKey{vendor: d.info.Vendor, id: d.info.ID, adopted: d.Context()})
+		maps.DeleteFunc(devices.open, func(_ deviceKey, open *Device) bool { return open == d })
 	}
 	released, d.released = d.released, nil
 	return released, err

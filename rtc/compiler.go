@@ -32,7 +32,21 @@ func (k Kind) String() string {
 }
 
 // ErrNoCompiler is wrapped by the error for a compiler that is not installed.
-var ErrNoCompiler = dl.ErrNotFound
+var ErrNoCompiler = errors.New("no compiler")
+
+// missing is an [ErrNoCompiler] in its own words.
+type missing struct{ error }
+
+func (missing) Unwrap() error { return ErrNoCompiler }
+
+// find is a library search whose failure means that there is no compiler.
+func find(s dl.Search) (*dl.Library, error) {
+	lib, err := s.Open()
+	if err != nil {
+		return nil, missing{err}
+	}
+	return lib, nil
+}
 
 // toolchain is all that differs between compilers.
 type toolchain struct {

@@ -145,8 +145,13 @@ func (c *Cache) makeDir(dir string) error {
 		return errors.New("it has no folder: set GST_GPU_CACHE_DIR, and GST_GPU_CACHE_SIZE to more than 0")
 	}
 	mode, _ := c.modes()
-	if err := os.MkdirAll(dir, mode); err != nil {
-		return err
+	if !exists(dir) {
+		if err := os.MkdirAll(dir, mode); err != nil {
+			return err
+		}
+		if err := os.Chmod(dir, mode); err != nil { // The umask must not shut out a public cache's readers.
+			return err
+		}
 	}
 	info, err := os.Stat(dir)
 	if err == nil && !trusted(info) {

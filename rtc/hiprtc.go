@@ -36,7 +36,7 @@ func hiprtcOptions(fastMath bool, output Output) []string {
 }
 
 func openHIPRTC(toolkit string) (*Compiler, error) {
-	lib, err := hiprtcPlaces.search(toolkit).Open()
+	lib, err := find(hiprtcPlaces.search(toolkit))
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (h *hiprtc) bindComgr(lib *dl.Library, dir string) error {
 		search.Names = append(search.Names, filepath.Join(dir, name))
 	}
 	search.Names = append(search.Names, names...)
-	comgr, err := search.Open()
+	comgr, err := find(search)
 	if err != nil {
 		return err
 	}

@@ -54,15 +54,8 @@ func openHost(toolkit string) (*Compiler, error) {
 			return &Compiler{kind: HostC, name: realName(path), path: path, targets: []Target{Host}, run: run}, nil
 		}
 	}
-	return nil, noHostCompiler(strings.Join(names, ", "))
-}
-
-type noHostCompiler string
-
-func (noHostCompiler) Unwrap() error { return ErrNoCompiler }
-
-func (tried noHostCompiler) Error() string {
-	return "no C compiler for the CPU device (tried " + string(tried) + "): install gcc or clang, or set " + hostVariable
+	return nil, missing{fmt.Errorf("no C compiler for the CPU device (tried %s): install gcc or clang, or set %s",
+		strings.Join(names, ", "), hostVariable)}
 }
 
 func compileC(cc string, r *request) (*Result, error) {

@@ -43,7 +43,7 @@ func openNVRTC(toolkit string) (*Compiler, error) {
 }
 
 func bindNVRTC(toolkit string) (*nvrtc, error) {
-	lib, err := nvrtcPlaces.search(toolkit).Open()
+	lib, err := find(nvrtcPlaces.search(toolkit))
 	if err != nil {
 		return nil, err
 	}
