@@ -13,6 +13,7 @@ import (
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/device/internal/staging"
 	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/rtc"
 )
 
 // measure times step on a locked thread, as a streaming thread is, up to the end of the stream's work.
@@ -39,6 +40,18 @@ func BenchmarkLaunch(b *testing.B) {
 		l := devtest.Launch(devtest.Zeros(b, s), 1, 1)
 		l.Grid = [3]int{1}
 		measure(b, v.String()+"/alone", s, func(int) error { return s.Launch(add, l) })
+		for _, size := range []int{64, 700} {
+			idle := devtest.Kernel(b, d, rtc.Program{Defines: map[string]string{"SIZE": strconv.Itoa(size)}, Source: `
+typedef struct { char bytes[SIZE]; } Args;
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+extern "C" __global__
+#endif
+void idle(Args a) {}`}, "idle")
+			for _, overlap := range []bool{false, true} {
+				l := device.Launch{Args: make([]byte, size), Overlap: overlap}
+				measure(b, fmt.Sprintf("%v/%dbytes/overlap=%v", v, size, overlap), s, func(int) error { return s.Launch(idle, l) })
+			}
+		}
 		measure(b, v.String()+"/event", s, func(int) error { return errors.Join(s.Launch(add, l), s.Record(e)) })
 		measure(b, v.String()+"/sync", s, func(int) error { return errors.Join(s.Launch(add, l), s.Sync()) })
 		measure(b, v.String()+"/query", s, func(int) error { _, err := e.Done(); return err })
@@ -71,7 +84,7 @@ func BenchmarkTransfer(b *testing.B) {
 	d := devtest.GPU(b)
 	s, p, host, pinned := devtest.Stream(b, d), devtest.Alloc(b, d, 2*nv12At4K), frames(), devtest.Pinned(b, d, nv12At4K)
 	for name, rows := range map[string]device.Rows{
-		"4K": devtest.Flat(nv12At4K), "1080p": devtest.Flat(nv12At4K / 4),
+		"4K":            devtest.Flat(nv12At4K),
 		"1080p-pitched": {Bytes: 1920, Count: 1620, DstPitch: 2048, SrcPitch: 1920},
 	} {
 		back := device.Rows{Bytes: rows.Bytes, Count: rows.Count, DstPitch: rows.SrcPitch, SrcPitch: rows.DstPitch}
@@ -88,14 +101,13 @@ func BenchmarkStaging(b *testing.B) {
 	s, p, host := devtest.Stream(b, d), devtest.Alloc(b, d, nv12At4K), frames()
 	const luma = nv12At4K * 2 / 3
 	for _, kib := range []int{512, 1024, 2048} {
-		for _, threads := range []int{1, 4, 8, 12} {
+		for _, threads := range []int{4, 8} {
 			undo := d.Restage(staging.Tuning{SlotBytes: kib << 10, Slots: 64, Threads: threads})
 			name := fmt.Sprintf("%dKiB/%dthreads", kib, threads)
 			measure(b, "up/"+name, s, func(n int) error {
 				frame := host[n%len(host)]
 				return errors.Join(s.Upload(p, frame, devtest.Flat(luma)), s.Upload(p+luma, frame[luma:], devtest.Flat(luma/2)))
 			})
-			measure(b, "down/"+name, s, func(n int) error { return s.Download(host[n%len(host)], p, devtest.Flat(nv12At4K)) })
 			devtest.Check(b, undo())
 		}
 	}
@@ -104,7 +116,7 @@ func BenchmarkStaging(b *testing.B) {
 // BenchmarkCPUThreads converts NV12 to RGBA on more and more threads.
 func BenchmarkCPUThreads(b *testing.B) {
 	for _, height := range []int{1080, 2160} {
-		for threads := 1; threads <= runtime.GOMAXPROCS(0); threads *= 2 {
+		for threads := 1; threads <= runtime.GOMAXPROCS(0); threads *= 4 {
 			b.Run(fmt.Sprintf("%dp", height), func(b *testing.B) {
 				b.Setenv("GST_GPU_CPU_THREADS", strconv.Itoa(threads))
 				d, width := devtest.Open(b, device.CPU), height*16/9

@@ -100,6 +100,31 @@ func TestSuiteInAnApplicationsContext(t *testing.T) {
 	devtest.Suite(t, spinningContext(t))
 }
 
+func TestLaunchUnderAnotherContext(t *testing.T) {
+	needsNVIDIA(t)
+	other, d := spinningContext(t).Context(), devtest.Open(t, device.NVIDIA)
+	lib, err := dl.Open("libcuda.so.1")
+	devtest.Check(t, err)
+	s, add := devtest.Stream(t, d), devtest.Kernel(t, d, devtest.Program(), "add")
+	data := devtest.Zeros(t, s)
+	l := devtest.Launch(data, devtest.Words, 1)
+	l.Overlap = true
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	for _, want := range []device.ContextHandle{0, other} {
+		lib.Lookup("cuCtxSetCurrent").Call(uintptr(want))
+		for range 100 {
+			devtest.Check(t, s.Launch(add, l))
+		}
+		var got device.ContextHandle
+		if lib.Lookup("cuCtxGetCurrent").Call(uintptr(unsafe.Pointer(&got))); got != want {
+			t.Errorf("context %#x became %#x", want, got)
+		}
+	}
+	lib.Lookup("cuCtxSetCurrent").Call(0)
+	devtest.Check(t, devtest.ExpectWords(s, data, func(i uint32) uint32 { return 200 * (1 + i) }))
+}
+
 func TestFaultingKernelLosesTheDeviceAndNotTheProcess(t *testing.T) {
 	needsNVIDIA(t)
 	if !devtest.IsChild(t) {

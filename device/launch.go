@@ -17,6 +17,9 @@ type Launch struct {
 	Shared int
 	// Args is the kernel's struct. It may be reused on return.
 	Args []byte
+	// Overlap lets an NVIDIA GPU start the kernel while the one before it ends. It promises that where
+	// __CUDA_ARCH__ >= 900 the kernel runs griddepcontrol.wait before it touches memory. Other devices ignore it.
+	Overlap bool
 }
 
 // Limits that hold on every GPU, and on the CPU those that keep a mistake from exhausting the process.
@@ -37,6 +40,7 @@ func (s *Stream) Launch(k *Kernel, l Launch) error {
 	if k.module.dev != s.dev {
 		return errors.New("cannot launch a kernel on a stream of another device: load the program on that device")
 	}
+	l.Overlap = l.Overlap && k.canOverlap
 	checked, ok := l.check(s.dev.info.Vendor == CPU)
 	if !ok {
 		return fmt.Errorf("cannot launch a grid of %v with blocks of %v and %d shared bytes: a GPU takes grids up to "+

@@ -63,6 +63,21 @@ func TestDriverOlderThanNVRTC(t *testing.T) {
 	})
 }
 
+func TestOnlyCodeThatCanWaitOverlaps(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		d := devtest.Open(t, device.NVIDIA)
+		s, old := devtest.Stream(t, d), withOptions
+		old.Options = []string{"-DOFFSET=0", "--gpu-architecture=sm_80"}
+		recent := devtest.Kernel(t, d, withOptions, "wave")
+		devtest.Check(t, errors.Join(s.Launch(recent, device.Launch{Overlap: true}), s.Launch(recent, device.Launch{}),
+			s.Launch(devtest.Kernel(t, d, old, "wave"), device.Launch{Overlap: true})))
+		if n := driver.Overlapped(); n != 1 {
+			t.Errorf("%d launches overlapped", n)
+		}
+	})
+}
+
 func TestMistakeIsCompiledOnlyOnce(t *testing.T) {
 	t.Parallel()
 	fakecuda.Run(t, func(t *testing.T, _ *fakecuda.Driver) {

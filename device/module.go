@@ -36,8 +36,9 @@ type loadedModule struct {
 
 // Kernel is a function of a module, valid until that is closed.
 type Kernel struct {
-	module *Module
-	handle driver.Kernel
+	module     *Module
+	handle     driver.Kernel
+	canOverlap bool
 }
 
 // Load compiles a program for the device, or finds it in [rtc.DefaultCache], and loads it. On NVIDIA it tries a
@@ -188,5 +189,11 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 		return nil, fmt.Errorf(`no kernel %q in %s (%w): check the name, and on a GPU declare it extern "C" __global__`,
 			name, m.name, err)
 	}
-	return &Kernel{module: m, handle: handle}, nil
+	k := &Kernel{module: m, handle: handle}
+	if overlapper, ok := m.dev.drv.(driver.Overlapper); ok {
+		if k.canOverlap, err = overlapper.CanOverlap(handle); err != nil {
+			return nil, err
+		}
+	}
+	return k, nil
 }

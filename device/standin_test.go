@@ -245,11 +245,19 @@ func TestLaunchCostsOneCallAndNoAllocation(t *testing.T) {
 		d := devtest.Open(t, device.NVIDIA)
 		s, add := devtest.Stream(t, d), devtest.Kernel(t, d, devtest.Program(), "add")
 		l := devtest.Launch(devtest.Zeros(t, s), 1, 1)
-		fallible, all := driver.FallibleCalls(), driver.Calls("")
-		devtest.Check(t, s.Launch(add, l))
-		if fallible, all = driver.FallibleCalls()-fallible, driver.Calls("")-all; fallible != 1 || all != 3 {
-			t.Errorf("%d calls, of which %d do more than push or pop the context", all, fallible)
+		expectCalls := func(want int) {
+			t.Helper()
+			before := driver.Calls("")
+			if devtest.Check(t, s.Launch(add, l)); driver.Calls("")-before != want {
+				t.Errorf("%d calls, want %d", driver.Calls("")-before, want)
+			}
 		}
+		expectCalls(1)
+		testFrameAllocations(t, d)
+		// A driver that wants the context current refuses once, and then gets it pushed and popped.
+		driver.Set(fakecuda.LaunchNeedsContext, 1)
+		expectCalls(4)
+		expectCalls(3)
 		testFrameAllocations(t, d)
 	})
 }

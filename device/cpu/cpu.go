@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
+	"github.com/gstgpu/gstgpu/device/internal/parallel"
 	"github.com/gstgpu/gstgpu/internal/dl"
 	"github.com/gstgpu/gstgpu/internal/hostcpu"
 	"github.com/gstgpu/gstgpu/rtc"
@@ -17,16 +18,14 @@ import (
 // Backend is for package device.
 var Backend = &driver.Backend{Name: "cpu", List: list, Open: open}
 
-const maxThreads = 1024
-
 func threads() (int, error) {
 	text := os.Getenv("GST_GPU_CPU_THREADS")
 	if text == "" || text == "0" {
 		return runtime.GOMAXPROCS(0), nil // This heeds the affinity mask and a container's limit.
 	}
 	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > maxThreads {
-		return 0, fmt.Errorf("GST_GPU_CPU_THREADS is %q: set it to 1 to %d, or to 0 for every processor", text, maxThreads)
+	if err != nil || n < 1 || n > parallel.MaxThreads {
+		return 0, fmt.Errorf("GST_GPU_CPU_THREADS is %q: set it to 1 to %d, or to 0 for every processor", text, parallel.MaxThreads)
 	}
 	return n, nil
 }

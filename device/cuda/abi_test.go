@@ -32,7 +32,7 @@ func TestConstantsMatchTheHeaders(t *testing.T) {
 		"CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD": int(device.WriteDiscard),
 		"CUDA_SUCCESS": int(cudalike.Success),
 	}
-	maps.Copy(facts, cuda.Attributes)
+	maps.Copy(facts, cuda.Facts)
 	for name, r := range map[string]cudalike.Result{
 		"OUT_OF_MEMORY": cudalike.OutOfMemory, "DEINITIALIZED": cudalike.Deinitialized, "INVALID_IMAGE": cudalike.InvalidImage,
 		"NO_BINARY_FOR_GPU": cudalike.NoBinaryForGPU, "ECC_UNCORRECTABLE": cudalike.ECCUncorrectable,
@@ -44,6 +44,7 @@ func TestConstantsMatchTheHeaders(t *testing.T) {
 		"HARDWARE_STACK_ERROR": cudalike.HardwareStackError, "ILLEGAL_INSTRUCTION": cudalike.IllegalInstruction,
 		"MISALIGNED_ADDRESS": cudalike.MisalignedAddress, "INVALID_ADDRESS_SPACE": cudalike.InvalidAddressSpace,
 		"INVALID_PC": cudalike.InvalidPC, "LAUNCH_FAILED": cudalike.LaunchFailed, "TENSOR_MEMORY_LEAK": cudalike.TensorMemoryLeak,
+		"INVALID_CONTEXT": cudalike.InvalidContext, "INVALID_HANDLE": cudalike.InvalidHandle,
 		"MPS_CLIENT_TERMINATED": cudalike.MPSClientTerminated, "EXTERNAL_DEVICE": cudalike.ExternalDevice,
 	} {
 		facts["CUDA_ERROR_"+name] = int(r)

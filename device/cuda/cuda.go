@@ -53,9 +53,13 @@ func adopt(context driver.Context) (driver.Device, int, error) {
 }
 
 func (l *library) device(context driver.Context, handle int32) driver.Device {
-	return &cudalike.Device{
+	common := &cudalike.Device{
 		API: &l.API, Scope: &scope{l, context}, ID: int(handle), Context: context, Pageable: inlineUpload,
 	}
+	if !l.launchEx.Found() {
+		return common
+	}
+	return &device{Device: common, lib: l}
 }
 
 func (l *library) retainPrimary(handle int32) (driver.Context, error) {

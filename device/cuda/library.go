@@ -29,6 +29,9 @@ type library struct {
 	primaryRetain, primaryRelease, primaryState    dl.Func
 	contextPush, contextPop, contextDevice         dl.Func
 
+	funcAttribute dl.Func
+	launchEx      dl.Func // optional: from CUDA 11.8
+
 	infos   []driver.Info
 	handles []int32 // the CUdevice of each
 }
@@ -69,6 +72,7 @@ func (l *library) symbols() dl.Symbols {
 		"cuModuleLoadData":                      &l.ModuleLoadData,
 		"cuModuleUnload":                        &l.ModuleUnload,
 		"cuModuleGetFunction":                   &l.ModuleGetFunction,
+		"cuFuncGetAttribute":                    &l.funcAttribute,
 		"cuLaunchKernel":                        &l.LaunchKernel,
 		"cuGLGetDevices_v2":                     &l.GLGetDevices,
 		"cuGraphicsGLRegisterBuffer":            &l.GraphicsGLRegisterBuffer,
@@ -98,7 +102,7 @@ func load() (*library, error) {
 		return nil, err
 	}
 	l := &library{}
-	l.ErrorName = l.errorName
+	l.ErrorName, l.launchEx = l.errorName, lib.Lookup("cuLaunchKernelEx")
 	if err := lib.Bind(l.symbols()); err != nil {
 		return nil, err
 	}

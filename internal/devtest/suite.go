@@ -242,7 +242,7 @@ func testGoroutines(t *testing.T, d *device.Device) {
 	var group sync.WaitGroup
 	for n := range uint32(8) {
 		s, add := Stream(t, d), Kernel(t, d, Program(), "add")
-		want := noise(uint8(n), 2<<20+int(n))
+		want := noise(uint8(n), 3<<20+int(n))
 		data, large := Zeros(t, s), Alloc(t, d, len(want))
 		group.Go(func() {
 			got := make([]byte, len(want))

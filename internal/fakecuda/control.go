@@ -28,6 +28,8 @@ const (
 	GLDevice
 	// InitResult is the CUresult of cuInit.
 	InitResult
+	// LaunchNeedsContext, when 1, refuses a launch unless its stream's context is current.
+	LaunchNeedsContext
 )
 
 // Set changes a setting.
@@ -82,6 +84,9 @@ func (d *Driver) Live(id int) (live Live) {
 func (d *Driver) Made(id int) int {
 	return int(d.lib.Lookup("fake_live").Call(uintptr(id), uintptr(unsafe.Pointer(new(Live)))))
 }
+
+// Overlapped counts the launches that were allowed to overlap the one before.
+func (d *Driver) Overlapped() int { return int(d.lib.Lookup("fake_overlapped").Call()) }
 
 // LastPTX gives the PTX that was last loaded.
 func (d *Driver) LastPTX() string { return dl.GoString(d.lib.Lookup("fake_last_ptx").Call()) }

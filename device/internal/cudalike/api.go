@@ -39,6 +39,7 @@ const (
 	OutOfMemory           Result = 2
 	Deinitialized         Result = 4
 	InvalidImage          Result = 200
+	InvalidContext        Result = 201
 	NoBinaryForGPU        Result = 209
 	ECCUncorrectable      Result = 214
 	InvalidPTX            Result = 218
@@ -47,6 +48,7 @@ const (
 	JITDisabled           Result = 223
 	Contained             Result = 226
 	InvalidSource         Result = 300
+	InvalidHandle         Result = 400
 	NotReady              Result = 600
 	IllegalAddress        Result = 700
 	LaunchTimeout         Result = 702

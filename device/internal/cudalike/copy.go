@@ -31,7 +31,7 @@ func (d *Device) copy2D(stream driver.Stream, dst, src Side, r driver.Rows) erro
 	dst.Pitch, src.Pitch = uintptr(max(r.DstPitch, r.Bytes)), uintptr(max(r.SrcPitch, r.Bytes))
 	if d.API.Spell2D != nil {
 		f, args := d.API.Spell2D(Memcpy2D{Src: src, Dst: dst, Width: uintptr(r.Bytes), Height: uintptr(r.Count)}, stream)
-		return d.call(f, args[:]...)
+		return d.Call(f, args[:]...)
 	}
 	s := getScratch()
 	defer scratches.Put(s)
@@ -43,7 +43,7 @@ func (d *Device) copy2D(stream driver.Stream, dst, src Side, r driver.Rows) erro
 func (d *Device) Upload(s driver.Stream, dst driver.Pointer, src []byte, r driver.Rows) error {
 	defer runtime.KeepAlive(src)
 	if r.Count == 1 {
-		return d.call(d.API.MemcpyHtoDAsync, uintptr(dst), dl.Address(src), uintptr(r.Bytes), uintptr(s))
+		return d.Call(d.API.MemcpyHtoDAsync, uintptr(dst), dl.Address(src), uintptr(r.Bytes), uintptr(s))
 	}
 	return d.copy2D(s, onDevice(dst), onHost(src), r)
 }
@@ -52,7 +52,7 @@ func (d *Device) Upload(s driver.Stream, dst driver.Pointer, src []byte, r drive
 func (d *Device) Download(s driver.Stream, dst []byte, src driver.Pointer, r driver.Rows) error {
 	defer runtime.KeepAlive(dst)
 	if r.Count == 1 {
-		return d.call(d.API.MemcpyDtoHAsync, dl.Address(dst), uintptr(src), uintptr(r.Bytes), uintptr(s))
+		return d.Call(d.API.MemcpyDtoHAsync, dl.Address(dst), uintptr(src), uintptr(r.Bytes), uintptr(s))
 	}
 	return d.copy2D(s, onHost(dst), onDevice(src), r)
 }
@@ -60,7 +60,7 @@ func (d *Device) Download(s driver.Stream, dst []byte, src driver.Pointer, r dri
 // Copy implements driver.Device.
 func (d *Device) Copy(s driver.Stream, dst, src driver.Pointer, r driver.Rows) error {
 	if r.Count == 1 {
-		return d.call(d.API.MemcpyDtoDAsync, uintptr(dst), uintptr(src), uintptr(r.Bytes), uintptr(s))
+		return d.Call(d.API.MemcpyDtoDAsync, uintptr(dst), uintptr(src), uintptr(r.Bytes), uintptr(s))
 	}
 	return d.copy2D(s, onDevice(dst), onDevice(src), r)
 }

@@ -30,13 +30,28 @@ type Device struct {
 	Pageable int
 }
 
+// Params is the list of a kernel's one parameter. It must be on the heap.
+type Params struct {
+	list [1]*byte
+	args [4096]byte
+}
+
+// Set gives the list's address. The driver reads as many bytes as the kernel declares, and a copy keeps that in
+// bounds when args is short.
+func (p *Params) Set(args []byte) uintptr {
+	p.list[0] = &p.args[0]
+	if copy(p.args[:], args) < len(args) {
+		p.list[0] = &args[0]
+	}
+	return address(&p.list)
+}
+
 // scratch holds what calls take by address. It is pooled, so that a call allocates nothing.
 type scratch struct {
-	args   [4096]byte
-	copy   Memcpy2D
-	saved  uintptr
-	out    [2]uintptr
-	params [1]*byte
+	Params
+	copy  Memcpy2D
+	saved uintptr
+	out   [2]uintptr
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -69,7 +84,8 @@ func (d *Device) callWith(s *scratch, f dl.Func, args ...uintptr) error {
 	return d.API.Check(f, returned)
 }
 
-func (d *Device) call(f dl.Func, args ...uintptr) error {
+// Call calls f with the device current. Its arguments may point to the heap, if the caller keeps that alive.
+func (d *Device) Call(f dl.Func, args ...uintptr) error {
 	s := getScratch()
 	defer scratches.Put(s)
 	return d.callWith(s, f, args...)
@@ -89,9 +105,9 @@ func (d *Device) create(f dl.Func, args ...uintptr) (uintptr, error) {
 func (d *Device) free(f dl.Func, handle uintptr) error {
 	var err error
 	if d.API.CtxSynchronize.Found() {
-		err = d.call(d.API.CtxSynchronize)
+		err = d.Call(d.API.CtxSynchronize)
 	}
-	return cmp.Or(err, d.call(f, handle))
+	return cmp.Or(err, d.Call(f, handle))
 }
 
 // Traits implements driver.Device.
@@ -137,7 +153,7 @@ func (d *Device) NewStream() (driver.Stream, error) {
 }
 
 // FreeStream implements driver.Device.
-func (d *Device) FreeStream(s driver.Stream) error { return d.call(d.API.StreamDestroy, uintptr(s)) }
+func (d *Device) FreeStream(s driver.Stream) error { return d.Call(d.API.StreamDestroy, uintptr(s)) }
 
 // NewEvent implements driver.Device.
 func (d *Device) NewEvent() (driver.Event, error) {
@@ -146,16 +162,16 @@ func (d *Device) NewEvent() (driver.Event, error) {
 }
 
 // FreeEvent implements driver.Device.
-func (d *Device) FreeEvent(e driver.Event) error { return d.call(d.API.EventDestroy, uintptr(e)) }
+func (d *Device) FreeEvent(e driver.Event) error { return d.Call(d.API.EventDestroy, uintptr(e)) }
 
 // Record implements driver.Device.
 func (d *Device) Record(s driver.Stream, e driver.Event) error {
-	return d.call(d.API.EventRecord, uintptr(e), uintptr(s))
+	return d.Call(d.API.EventRecord, uintptr(e), uintptr(s))
 }
 
 // Wait implements driver.Device.
 func (d *Device) Wait(s driver.Stream, e driver.Event) error {
-	return d.call(d.API.StreamWaitEvent, uintptr(s), uintptr(e), 0)
+	return d.Call(d.API.StreamWaitEvent, uintptr(s), uintptr(e), 0)
 }
 
 // Done implements driver.Device.
@@ -180,7 +196,7 @@ func (d *Device) Sync(e driver.Event) error {
 			return err
 		}
 	}
-	return d.call(d.API.EventSynchronize, uintptr(e))
+	return d.Call(d.API.EventSynchronize, uintptr(e))
 }
 
 // Load implements driver.Device.
@@ -206,13 +222,8 @@ func (d *Device) Kernel(m driver.Module, name string) (driver.Kernel, error) {
 func (d *Device) Launch(stream driver.Stream, k driver.Kernel, l driver.Launch) error {
 	s := getScratch()
 	defer scratches.Put(s)
-	// The driver reads as many bytes as the kernel declares. A copy keeps that in bounds when Args is short.
-	s.params[0] = &s.args[0]
-	if copy(s.args[:], l.Args) < len(l.Args) {
-		s.params[0] = &l.Args[0]
-	}
 	return d.callWith(s, d.API.LaunchKernel, uintptr(k),
 		uintptr(l.Grid[0]), uintptr(l.Grid[1]), uintptr(l.Grid[2]),
 		uintptr(l.Block[0]), uintptr(l.Block[1]), uintptr(l.Block[2]),
-		uintptr(l.Shared), uintptr(stream), address(&s.params), 0)
+		uintptr(l.Shared), uintptr(stream), s.Set(l.Args), 0)
 }

@@ -53,7 +53,7 @@ func (d *Device) drivesGL() error {
 
 // Unregister implements driver.Graphics.
 func (d *Device) Unregister(r driver.Resource) error {
-	return d.call(d.API.GraphicsUnregisterResource, uintptr(r))
+	return d.Call(d.API.GraphicsUnregisterResource, uintptr(r))
 }
 
 // Map implements driver.Graphics.

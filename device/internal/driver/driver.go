@@ -73,6 +73,8 @@ type Launch struct {
 	Grid, Block [3]int
 	Shared      int
 	Args        []byte
+	// Overlap is set only for a kernel that an Overlapper has approved.
+	Overlap bool
 }
 
 // Rows is a checked copy: Bytes and Count are positive, and no pitch is under Bytes. Contiguous rows come as one.
@@ -121,6 +123,12 @@ type Device interface {
 	Upload(s Stream, dst Pointer, src []byte, r Rows) error
 	Download(s Stream, dst []byte, src Pointer, r Rows) error
 	Copy(s Stream, dst, src Pointer, r Rows) error
+}
+
+// Overlapper is implemented by a Device that may start a kernel before the one ahead of it has ended.
+type Overlapper interface {
+	// CanOverlap reports whether the kernel was compiled for an architecture on which it can wait for that.
+	CanOverlap(Kernel) (bool, error)
 }
 
 // FileLoader is implemented by a Device that would rather load a file than its bytes.

@@ -1,7 +1,8 @@
 // Package parallel spreads the items of a task over idle threads, with no allocation.
 //
 // The process has one set of helpers. A busy helper is not waited for, so many callers at once each do their own
-// work and the number of threads stays bounded.
+// work and the number of threads stays bounded. Helpers sleep between tasks, except while tasks come back to back:
+// Go wakes threads one after another, which can take longer than the task.
 package parallel
 
 import (
@@ -10,80 +11,121 @@ import (
 	"time"
 )
 
+// MaxThreads is the most threads that a task gets.
+const MaxThreads = 1024
+
 // Task is work in independent items.
 type Task interface {
 	// Do does one item. It is called from several goroutines at once.
 	Do(item int)
 }
 
+const (
+	// linger is how long a thread polls before it sleeps, while tasks come back to back.
+	linger = 300 * time.Microsecond
+	// glance is how long the caller polls for the last items otherwise: about what sleeping would cost it.
+	glance = 50 * time.Microsecond
+	// streakToLinger is more than the planes of one live frame make.
+	streakToLinger = 4
+)
+
 type run struct {
 	task     Task
 	items    int64
+	linger   bool
 	next     atomic.Int64
 	finished atomic.Int64
 	members  atomic.Int32  // the last to leave recycles the run
 	done     chan struct{} // gets one value, when every item is finished
 }
 
-var (
-	runs = sync.Pool{New: func() any { return &run{done: make(chan struct{}, 1)} }}
-	// invitations is unbuffered, so that a send succeeds only to an idle helper.
-	invitations = make(chan *run)
-	helpers     atomic.Int64
-)
+// helper is a goroutine. Its state is the run that it is in, polling, asleep, or nil before it is hired.
+type helper struct {
+	state atomic.Pointer[run]
+	wake  chan struct{}
+	_     [48]byte // keeps each state in a cache line of its own
+}
 
-// linger is how long the caller polls for the helpers' last items before it sleeps. A C thread that sleeps in Go
-// takes about this long to get going again.
-const linger = 50 * time.Microsecond
+var (
+	runs            = sync.Pool{New: func() any { return &run{done: make(chan struct{}, 1)} }}
+	polling, asleep = new(run), new(run)
+	helpers         [MaxThreads]helper
+	hired           atomic.Int64
+
+	epoch           = time.Now()
+	lastEnd, streak atomic.Int64
+)
 
 // Run does items 0 to items-1 on up to threads threads, the caller's among them, and returns when all are done.
 func Run(task Task, items, threads int) {
-	threads = min(threads, items)
+	threads = min(threads, items, MaxThreads)
 	if threads <= 1 {
 		for i := range items {
 			task.Do(i)
 		}
 		return
 	}
+	if time.Since(epoch)-time.Duration(lastEnd.Load()) > linger {
+		streak.Store(0)
+	}
 	r, _ := runs.Get().(*run)
-	r.task, r.items = task, int64(items)
+	r.task, r.items, r.linger = task, int64(items), streak.Add(1) > streakToLinger
 	r.next.Store(0)
 	r.finished.Store(0)
-	r.members.Store(1)
-	for range threads - 1 {
-		if !r.invite(int64(threads - 1)) {
-			break
-		}
-	}
+	r.members.Store(int32(threads))
+	r.members.Add(-int32(r.recruit(threads - 1)))
 	r.work()
-	for start := time.Now(); r.finished.Load() < r.items && time.Since(start) < linger; {
+	patience := glance
+	if r.linger {
+		patience = linger
+	}
+	for start := time.Now(); len(r.done) == 0 && time.Since(start) < patience; {
 		continue
 	}
 	<-r.done
+	lastEnd.Store(int64(time.Since(epoch)))
 	r.leave()
 }
 
-// invite brings in an idle helper, or a new one while there are fewer than limit.
-func (r *run) invite(limit int64) bool {
-	r.members.Add(1)
-	select {
-	case invitations <- r:
-		return true
-	default:
+// recruit brings in helpers that poll, then those asleep, then new ones up to the number wanted.
+// It gives how many it is short of.
+func (r *run) recruit(wanted int) (short int) {
+	short = wanted
+	for _, idle := range [...]*run{polling, asleep} {
+		for i := range hired.Load() {
+			h := &helpers[i]
+			if short > 0 && h.state.Load() == idle && h.state.CompareAndSwap(idle, r) {
+				short--
+				if idle == asleep {
+					h.wake <- struct{}{}
+				}
+			}
+		}
 	}
-	if helpers.Add(1) <= limit {
-		go help(r)
-		return true
+	for n := hired.Load(); short > 0 && n < int64(wanted); n = hired.Load() {
+		if hired.CompareAndSwap(n, n+1) {
+			short--
+			helpers[n].wake = make(chan struct{}, 1)
+			helpers[n].state.Store(r)
+			go helpers[n].serve()
+		}
 	}
-	helpers.Add(-1)
-	r.members.Add(-1)
-	return false
+	return short
 }
 
-func help(r *run) {
-	for ; ; r = <-invitations {
+func (h *helper) serve() {
+	for {
+		r := h.state.Load()
 		r.work()
+		lingers := r.linger
+		h.state.Store(polling)
 		r.leave()
+		for start := time.Now(); lingers && h.state.Load() == polling && time.Since(start) < linger; {
+			continue
+		}
+		if h.state.CompareAndSwap(polling, asleep) {
+			<-h.wake
+		}
 	}
 }
 

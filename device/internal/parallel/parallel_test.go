@@ -30,7 +30,7 @@ func TestConcurrentRunsDoEachItemOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if n := helpers.Load(); n < 1 || n >= threads {
+	if n := hired.Load(); n < 1 || n >= threads {
 		t.Errorf("%d helpers", n)
 	}
 }

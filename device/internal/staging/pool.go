@@ -52,10 +52,10 @@ func NewTuned(drv driver.Device, t Tuning) *Pool {
 }
 
 // acquire gives a slot that no DMA uses. A thread holds one at a time, so waiting for one cannot deadlock.
-func (p *Pool) acquire(stream driver.Stream) (*slot, error) {
+func (p *Pool) acquire(t *transfer) (*slot, error) {
 	s, mayGrow := p.oldest()
 	if s != nil {
-		done, err := p.drv.Done(s.read)
+		done, err := t.done(s.read)
 		if done {
 			return s, nil
 		}
@@ -63,7 +63,7 @@ func (p *Pool) acquire(stream driver.Stream) (*slot, error) {
 			p.release(s)
 			return nil, err
 		}
-		mayGrow = p.reserve(s.user == stream)
+		mayGrow = p.reserve(s.user == t.stream)
 	}
 	if mayGrow {
 		fresh, err := p.grow()

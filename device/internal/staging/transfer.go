@@ -3,6 +3,7 @@ package staging
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gstgpu/gstgpu/device/internal/driver"
 	"github.com/gstgpu/gstgpu/device/internal/parallel"
@@ -19,8 +20,29 @@ type transfer struct {
 	bytes, count           int
 
 	rowsPerPiece, piecesPerRow int
+	driverTurn                 sync.Mutex
 	failed                     atomic.Bool
 	err                        error // written by whoever sets failed
+}
+
+// worthThreads is the size from which waking threads saves more time than it costs. A 1080p NV12 frame is under it.
+const worthThreads = 3 << 20
+
+// takeTurn keeps a transfer's threads out of the driver's own lock, in which they would sleep for far longer than
+// a call takes.
+func (t *transfer) takeTurn() {
+	for start := time.Now(); time.Since(start) < 100*time.Microsecond; {
+		if t.driverTurn.TryLock() {
+			return
+		}
+	}
+	t.driverTurn.Lock()
+}
+
+func (t *transfer) done(e driver.Event) (bool, error) {
+	t.takeTurn()
+	defer t.driverTurn.Unlock()
+	return t.pool.drv.Done(e)
 }
 
 var transfers = sync.Pool{New: func() any { return new(transfer) }}
@@ -43,7 +65,11 @@ func (t *transfer) run(p *Pool, r driver.Rows) error {
 	size := p.tuning.SlotBytes
 	t.pool, t.bytes, t.count = p, r.Bytes, r.Count
 	t.rowsPerPiece, t.piecesPerRow = max(1, size/r.Bytes), (r.Bytes+size-1)/size
-	parallel.Run(t, (r.Count+t.rowsPerPiece-1)/t.rowsPerPiece*t.piecesPerRow, p.tuning.Threads)
+	threads := p.tuning.Threads
+	if r.Bytes*r.Count < worthThreads {
+		threads = 1
+	}
+	parallel.Run(t, (r.Count+t.rowsPerPiece-1)/t.rowsPerPiece*t.piecesPerRow, threads)
 	err := t.err
 	t.host = nil
 	transfers.Put(t)
@@ -68,28 +94,34 @@ func (t *transfer) piece(item int) error {
 		return driver.Rows{Bytes: bytes, Count: count, DstPitch: dstPitch, SrcPitch: srcPitch}.Merged()
 	}
 
-	s, err := p.acquire(t.stream)
+	s, err := p.acquire(t)
 	if err != nil {
 		return err
 	}
 	s.user = t.stream
 	if t.upload {
 		driver.CopyRows(s.bytes, host, rows(bytes, t.hostPitch))
+		t.takeTurn()
 		err = p.drv.Upload(t.stream, device, s.bytes, rows(t.devicePitch, bytes))
 	} else {
+		t.takeTurn()
 		err = p.drv.Download(t.stream, s.bytes, device, rows(bytes, t.devicePitch))
 	}
 	if err == nil {
-		if err = p.drv.Record(t.stream, s.read); err != nil {
-			p.discard(s) // Nothing would tell when the DMA has finished with it.
-			return err
-		}
+		err = p.drv.Record(t.stream, s.read)
 	}
-	if err == nil && !t.upload {
-		if err = p.drv.Sync(s.read); err == nil {
-			driver.CopyRows(host, s.bytes, rows(t.hostPitch, bytes))
-		}
+	t.driverTurn.Unlock()
+	if err != nil {
+		p.discard(s) // Nothing would tell when a DMA has finished with it.
+		return err
 	}
-	p.release(s)
-	return err
+	defer p.release(s)
+	if t.upload {
+		return nil
+	}
+	if err := p.drv.Sync(s.read); err != nil {
+		return err
+	}
+	driver.CopyRows(host, s.bytes, rows(t.hostPitch, bytes))
+	return nil
 }

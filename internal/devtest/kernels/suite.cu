@@ -31,6 +31,9 @@ typedef struct {
 // Adds value and its own index to each word.
 KERNEL(add)
 {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
     EACH_LANE(lane) {
         u32 i = CELL * LANES + lane;
         if (i < a.count)

@@ -48,6 +48,8 @@ int64_t fake_live(int device, int64_t *out)
 
 const char *fake_violations(void) { return violations; }
 
+int64_t fake_overlapped(void) { return overlapped; }
+
 const char *fake_last_ptx(void) { return last_ptx; }
 
 Handle fake_context_create(int device, int primary)

@@ -1,6 +1,7 @@
 // Modules and launches. No GPU code runs: the device suite's two kernels are done in C, and others do nothing.
 
 static char *last_ptx;
+static int64_t overlapped;
 
 static size_t elf_size(const Elf64_Ehdr *elf)
 {
@@ -31,6 +32,7 @@ CUresult cuModuleLoadData(CUmodule *out, const void *image)
         last_ptx = strdup(image);
     }
     Object *module = create(MODULE);
+    module->arch = arch;
     module->size = size;
     module->bytes = memcpy(malloc(size), image, size);
     *out = (CUmodule)module->handle;
@@ -64,6 +66,7 @@ CUresult cuModuleGetFunction(CUfunction *out, CUmodule handle, const char *name)
     EACH(function, FUNCTION) if (function->owner == module->handle && !strcmp((char *)function->bytes, name)) found = function;
     if (!found) {
         found = create(FUNCTION);
+        found->arch = module->arch;
         found->owner = module->handle;
         found->bytes = (unsigned char *)strdup(name);
         found->flags = defines(module, "add") && defines(module, "reverse"); // It is the suite's.
@@ -90,10 +93,18 @@ static void run_reverse(Op *op)
         }
 }
 
-CUresult cuLaunchKernel(CUfunction handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                        unsigned shared, CUstream on, void **params, void **extra)
+CUresult cuFuncGetAttribute(int *out, CUfunction_attribute attribute, CUfunction handle)
 {
     CALL;
+    FIND(function, handle, FUNCTION);
+    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION, CUDA_ERROR_INVALID_VALUE);
+    *out = function->arch;
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch(CUfunction handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                       unsigned shared, CUstream on, void **params, void **extra)
+{
     FIND(function, handle, FUNCTION);
     FIND(stream, on, STREAM);
     REQUIRE(gx && gy && gz && gx <= INT32_MAX && gy <= 65535 && gz <= 65535, CUDA_ERROR_INVALID_VALUE);
@@ -111,4 +122,36 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned gx, unsigned gy, unsigned gz
     REQUIRE(adds || shared >= 4 * bx, CUDA_ERROR_ILLEGAL_ADDRESS);
     TRY(on_device(args.data, 4 * (adds ? args.count : op.cells * bx), &op.dst.bytes));
     return enqueue(stream, op);
+}
+
+// Both ways to launch are counted, and made to fail, as cuLaunchKernel.
+static const char launch_name[] = "cuLaunchKernel";
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                        unsigned shared, CUstream on, void **params, void **extra)
+{
+    CALL;
+    return launch(handle, gx, gy, gz, bx, by, bz, shared, on, params, extra);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction handle, void **params, void **extra)
+{
+    LOCK;
+    count(launch_name);
+    FIND_ANYWHERE(stream, c->hStream, STREAM);
+    FIND_ANYWHERE(function, handle, FUNCTION);
+    if (settings[LAUNCH_NEEDS_CONTEXT] && (!current() || current()->handle != stream->context))
+        return CUDA_ERROR_INVALID_CONTEXT;
+    TRY(injected(launch_name));
+    if (c->numAttrs) {
+        REQUIRE(c->numAttrs == 1 && c->attrs->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, CUDA_ERROR_INVALID_VALUE);
+        REQUIRE(function->arch >= 90, CUDA_ERROR_INVALID_VALUE); // Older code cannot wait for the kernel before it.
+        overlapped += c->attrs->value.programmaticStreamSerializationAllowed;
+    }
+    REQUIRE(depth < MAX_DEPTH, CUDA_ERROR_INVALID_VALUE);
+    stack[depth++] = stream->context;
+    CUresult result = launch(handle, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ,
+                             c->sharedMemBytes, c->hStream, params, extra);
+    depth--;
+    return result;
 }

@@ -37,11 +37,11 @@ typedef struct {
     uint64_t queued, done;
     Point point;  // an event's
     Handle owner; // a function's module
-    int mapped;
+    int mapped, arch;
 } Object;
 
 // The settings that tests change, in the order of Go's constants.
-typedef enum { ARCH, MEMORY_LIMIT, REJECT_CUBIN, REJECT_PTX, GL_DEVICE, INIT_RESULT, SETTINGS } Setting;
+typedef enum { ARCH, MEMORY_LIMIT, REJECT_CUBIN, REJECT_PTX, GL_DEVICE, INIT_RESULT, LAUNCH_NEEDS_CONTEXT, SETTINGS } Setting;
 static int64_t settings[SETTINGS] = {[ARCH] = 90, [MEMORY_LIMIT] = 8ll << 30, [GL_DEVICE] = -1};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

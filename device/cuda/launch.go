@@ -1,0 +1,90 @@
+package cuda
+
+import (
+	"runtime"
+	"structs"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/device/internal/cudalike"
+	"github.com/gstgpu/gstgpu/device/internal/driver"
+)
+
+const (
+	functionPTXVersion = 5
+	// launchOverlap is the attribute for programmatic stream serialisation.
+	launchOverlap = 6
+	// firstToOverlap is the first architecture with griddepcontrol.
+	firstToOverlap = 90
+	// lastDefaultStream ends the handles that stand for a stream of the current context.
+	lastDefaultStream = 2
+)
+
+// device launches with cuLaunchKernelEx, which can overlap kernels. Its manual asks only that the stream and the
+// function be of one context, so a launch is a single call, with no context made current around it.
+type device struct {
+	*cudalike.Device
+	lib *library
+	// needsContext is set once the driver has refused such a launch and then taken it with the context current.
+	needsContext atomic.Bool
+}
+
+// launchConfig is CUlaunchConfig.
+type launchConfig struct {
+	_           structs.HostLayout
+	grid, block [3]uint32
+	shared      uint32
+	stream      driver.Stream
+	attributes  *launchAttribute
+	count       uint32
+}
+
+// launchAttribute is a CUlaunchAttribute that holds an int.
+type launchAttribute struct {
+	_     structs.HostLayout
+	id, _ uint32
+	value int32
+	_     [60]byte
+}
+
+type launch struct {
+	config  launchConfig
+	overlap launchAttribute
+	params  cudalike.Params
+}
+
+var launches = sync.Pool{New: func() any { return &launch{overlap: launchAttribute{id: launchOverlap, value: 1}} }}
+
+func dimensions(d [3]int) [3]uint32 { return [3]uint32{uint32(d[0]), uint32(d[1]), uint32(d[2])} }
+
+func (d *device) Launch(s driver.Stream, k driver.Kernel, spec driver.Launch) error {
+	l, _ := launches.Get().(*launch)
+	defer launches.Put(l)
+	l.config = launchConfig{grid: dimensions(spec.Grid), block: dimensions(spec.Block), shared: uint32(spec.Shared), stream: s}
+	if spec.Overlap {
+		l.config.attributes, l.config.count = &l.overlap, 1
+	}
+	f, args := d.lib.launchEx, [...]uintptr{uintptr(unsafe.Pointer(&l.config)), uintptr(k), l.params.Set(spec.Args), 0}
+	if s <= lastDefaultStream || d.needsContext.Load() {
+		return d.Call(f, args[:]...)
+	}
+	returned := f.Fast(args[:]...)
+	if r := cudalike.Result(returned); r != cudalike.InvalidContext && r != cudalike.InvalidHandle {
+		return d.lib.Check(f, returned)
+	}
+	err := d.Call(f, args[:]...)
+	if err == nil {
+		d.needsContext.Store(true)
+	}
+	return err
+}
+
+func (d *device) CanOverlap(k driver.Kernel) (bool, error) {
+	version := new(int32)
+	var pinner runtime.Pinner
+	pinner.Pin(version)
+	defer pinner.Unpin()
+	err := d.Call(d.lib.funcAttribute, uintptr(unsafe.Pointer(version)), functionPTXVersion, uintptr(k))
+	return *version >= firstToOverlap, err
+}
