@@ -93,10 +93,11 @@ func (c code) depth(s *step) int {
 func (c code) cover(s *step, tile image.Point, shared int) {
 	s.args.tileW, s.args.tileH = int32(tile.X), int32(tile.Y)
 	s.launch = device.Launch{
-		Grid:   [3]int{ceilDiv(int(s.args.width), tile.X), ceilDiv(int(s.args.height), tile.Y), c.depth(s)},
-		Block:  [3]int{threads, 1, 1},
-		Shared: shared,
-		Args:   s.args.bytes(c.mode),
+		Grid:    [3]int{ceilDiv(int(s.args.width), tile.X), ceilDiv(int(s.args.height), tile.Y), c.depth(s)},
+		Block:   [3]int{threads, 1, 1},
+		Shared:  shared,
+		Overlap: true,
+		Args:    s.args.bytes(c.mode),
 	}
 }
 
