@@ -6,6 +6,7 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/gstgpu/gstgpu/elements/internal/base"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 	"github.com/gstgpu/gstgpu/internal/shim"
 )
@@ -45,7 +46,8 @@ func gstgpuMixSetContext(e *C.GstElement, context *C.GstContext) {
 //export gstgpuMixAnswer
 func gstgpuMixAnswer(e *C.GstElement, query *C.GstQuery) C.gboolean {
 	defer shim.Guard(shim.Element(e))
-	return cbool(mixerOf(e).holder.Answer(shim.Element(e), shim.Query(query)))
+	m := mixerOf(e)
+	return cbool(base.Bequeath(shim.Query(query), m.choice.Load()) || m.holder.Answer(m.el, shim.Query(query)))
 }
 
 //export gstgpuMixStart

@@ -11,6 +11,7 @@ import (
 	gpucontext "github.com/gstgpu/gstgpu/context"
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/elements/internal/base"
 	"github.com/gstgpu/gstgpu/elements/internal/fixate"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 	"github.com/gstgpu/gstgpu/internal/shim"
@@ -79,7 +80,7 @@ func (m *mixer) report(err error) C.gboolean {
 
 func (m *mixer) open() (err error) {
 	m.failed.Store(false)
-	choice := m.choice.Load()
+	choice := base.Inherit(m.el, m.choice.Load())
 	m.holder.Want(choice.Vendor, choice.DeviceID)
 	if m.device, err = m.holder.Ensure(m.el); err != nil {
 		m.close()

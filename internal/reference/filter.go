@@ -63,11 +63,11 @@ type axis struct {
 	convert.Options
 }
 
-// sourceField is the parity of the input rows that output rows of j's parity come from: that of
-// the row which they would copy if the size stayed.
+// sourceField is the parity of the input rows that output rows of j's parity come from. The first
+// row of the picture keeps the field of the row that it starts at.
 func (a axis) sourceField(j int) int {
 	if a.reversed {
-		return (a.crop.lo + a.into.hi - 1 - j) & 1
+		return (a.crop.hi - 1 - (j - a.into.lo)) & 1
 	}
 	return (a.crop.lo + j - a.into.lo) & 1
 }
@@ -100,9 +100,7 @@ func (a axis) taps(from, to lattice, j int) []tap {
 		if a.reversed {
 			i = a.crop.lo/from.sub + out.hi - 1 - j
 		}
-		if (i-src.first)%src.step == 0 { // otherwise a copy would take the other field's chroma
-			return []tap{{src.nearestTo(i), 1}}
-		}
+		return []tap{{src.nearestTo(i), 1}}
 	}
 	if from.sub < to.sub {
 		var taps []tap
@@ -123,10 +121,10 @@ func averaging(to lattice, fields bool, j int) []tap {
 	switch {
 	case to.sub == 1:
 		return []tap{{j, 1}}
-	case fields && j&1 == 0:
-		return []tap{{2 * j, 0.75}, {2*j + 2, 0.25}}
 	case fields:
-		return []tap{{2*j - 1, 0.25}, {2*j + 1, 0.75}}
+		upper := 2*j - j&1
+		below := float64(to.halves(j)-everyPixel.halves(upper)) / 4
+		return []tap{{upper, 1 - below}, {upper + 2, below}}
 	case to.cosited:
 		return []tap{{2*j - 1, 0.25}, {2 * j, 0.5}, {2*j + 1, 0.25}}
 	}

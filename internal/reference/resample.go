@@ -54,8 +54,26 @@ var turns = map[convert.Turn]struct{ swapped, backX, backY bool }{
 	convert.Transverse:     {true, true, true},
 }
 
+// fields reports whether the even and the odd rows are treated as two pictures.
 func (p *placement) fields() bool {
-	return p.in.Interlaced && !turns[p.turn].swapped && p.crop.Dy() >= 4 && p.into.Dy() >= 4
+	if !p.in.Interlaced || turns[p.turn].swapped || p.crop.Dy() < 4 || p.into.Dy() < 4 {
+		return false
+	}
+	rowsCopied := p.crop.Dy() == p.into.Dy() && p.into.Min.Y&1 == 0 && p.sameSiting() &&
+		layoutOf(p.in.Format).subY == 2 && layoutOf(p.out.Format).subY == 2 && p.byComponent()
+	return !rowsCopied
+}
+
+func (p *placement) sameSiting() bool {
+	in, out := p.in.Colour, p.out.Colour
+	return in.CositedX == out.CositedX && in.CositedY == out.CositedY
+}
+
+// byComponent reports whether each component goes straight to its grid in the output.
+func (p *placement) byComponent() bool {
+	from, to := layoutOf(p.in.Format), layoutOf(p.out.Format)
+	oneMatrix := from.grey() || to.grey() || lumaOf(p.in.Colour.Matrix) == lumaOf(p.out.Colour.Matrix)
+	return from.rgb == to.rgb && (from.rgb || oneMatrix) && lightBetween(p.in.Colour, p.out.Colour, p.Options) == nil
 }
 
 func lattices(p convert.Picture, c int) (x, y lattice) {
@@ -71,11 +89,10 @@ type kernel struct {
 }
 
 func (p *placement) kernel(c int, toX, toY lattice, rect image.Rectangle) kernel {
-	turn, in, out := turns[p.turn], p.in.Colour, p.out.Colour
+	turn := turns[p.turn]
 	x := axis{crop: across(p.crop), into: across(p.into), reversed: turn.backX, Options: p.Options}
 	y := axis{crop: down(p.crop), into: down(p.into), reversed: turn.backY, Options: p.Options, fields: p.fields()}
-	x.sameSiting = in.CositedX == out.CositedX && in.CositedY == out.CositedY
-	y.sameSiting = x.sameSiting
+	x.sameSiting, y.sameSiting = p.sameSiting(), p.sameSiting()
 	fromX, fromY := lattices(p.in.Picture, c)
 	if turn.swapped {
 		x.crop, y.crop, fromX, fromY = y.crop, x.crop, fromY, fromX
@@ -269,12 +286,9 @@ func (p *placement) samples(c int) image.Rectangle {
 // render gives the picture in the output's components, each on the output's grid for it.
 // Alpha is there whether or not the output has it.
 func (p *placement) render() (out [4]*grid) {
-	from, to := layoutOf(p.in.Format), layoutOf(p.out.Format)
-	change := lightBetween(p.in.Colour, p.out.Colour, p.Options)
-	oneMatrix := from.grey() || to.grey() || lumaOf(p.in.Colour.Matrix) == lumaOf(p.out.Colour.Matrix)
-	if change == nil && from.rgb == to.rgb && (from.rgb || oneMatrix) {
+	if p.byComponent() {
 		for c := range out {
-			if to.has(c) || c == Alpha {
+			if layoutOf(p.out.Format).has(c) || c == Alpha {
 				toX, toY := lattices(p.out, c)
 				out[c] = p.resample(c, toX, toY, p.samples(c))
 			}
@@ -286,7 +300,7 @@ func (p *placement) render() (out [4]*grid) {
 	for c := range out {
 		out[c] = p.resample(c, everyPixel, everyPixel, rect)
 	}
-	decode, encode := toRGB(p.in.Picture), fromRGB(p.out)
+	decode, change, encode := toRGB(p.in.Picture), lightBetween(p.in.Colour, p.out.Colour, p.Options), fromRGB(p.out)
 	for y := rect.Min.Y; y < rect.Max.Y; y++ {
 		for x := rect.Min.X; x < rect.Max.X; x++ {
 			rgb := decode.carry([3]value{out[0].at(x, y), out[1].at(x, y), out[2].at(x, y)})
