@@ -246,6 +246,9 @@ func (p *placement) averageDown(full, alpha *grid, rect image.Rectangle) *grid {
 	if toX.sub == 1 && toY.sub == 1 {
 		return full
 	}
+	if p.fields() {
+		toY.cosited = false // a field's two rows are weighted 3:1 or 1:3 whatever the siting
+	}
 	var columns, rows [][]tap
 	for x := rect.Min.X; x < rect.Max.X; x++ {
 		columns = append(columns, within(across(full.rect), false, averaging(toX, false, x)))
