@@ -58,6 +58,7 @@ func TestTensorsForModels(t *testing.T) {
 		for range 200 {
 			plan.Regions = append(plan.Regions, convert.Region{Crop: d.part(160, 90)})
 		}
+		plan.Regions[0].Into, plan.Regions[77].Into = image.Rect(1, 1, 1, 1), image.Rect(3, 0, 3, 9) // all border
 		r.check(r.on.CheckTensor(plan, aligned))
 	})
 	everywhere(t, "hdr", func(r *rig) {

@@ -19,6 +19,10 @@ func Tensor(p convert.TensorPlan, in *Frame) *ExpectedTensor {
 	out := convert.Picture{Format: "RGB", Width: p.Width, Height: p.Height, Colour: convert.Colour{FullRange: true}}
 	t := &ExpectedTensor{plan: p}
 	for _, r := range p.Regions {
+		if orAll(r.Into, out).Empty() {
+			t.tensors = append(t.tensors, blank(out, p.Border))
+			continue
+		}
 		plan := convert.Plan{In: p.In, Out: out, Crop: r.Crop, Into: r.Into, Border: p.Border, Options: p.Options}
 		t.tensors = append(t.tensors, Plan(plan, in))
 	}
