@@ -3,6 +3,7 @@ package compositor_test
 import (
 	"fmt"
 	"image"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -186,6 +187,29 @@ func TestPlaysAgainAfterTheEnd(t *testing.T) {
 			m.Wait()
 			m.Stop()
 			m.Play()
+		}
+	})
+}
+
+// It is not parallel, because it counts the process's allocations.
+func TestMoreInputsCostNoAllocations(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		description := "gpucompositor name=mix"
+		for i := range 16 {
+			description += fmt.Sprintf(" sink_%d::xpos=%d", i, 16*i)
+		}
+		description += " ! video/x-raw(memory:GPUMemory) ! " + pipetest.Out + " max-buffers=2" +
+			strings.Repeat(" videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=16,height=16 ! gpuupload ! imagefreeze ! mix.", 16)
+		p := pipetest.Play(t, d, "%s", description)
+		p.Discard(50)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		p.Discard(500)
+		runtime.ReadMemStats(&after)
+		if each := float64(after.Mallocs-before.Mallocs) / 500; each > 4 {
+			t.Errorf("a frame of 16 inputs makes %.1f Go allocations, want at most 4", each)
+		} else {
+			t.Logf("%.2f allocations a frame", each)
 		}
 	})
 }

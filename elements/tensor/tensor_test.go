@@ -237,7 +237,7 @@ func TestBadNormalisationIsExplained(t *testing.T) {
 }
 
 func TestMetaFromPython(t *testing.T) {
-	devtest.NeedsToolchain(t)
+	env := []string{"GI_TYPELIB_PATH=" + devtest.Prefix(t, "GSTGPU_GST_PREFIX") + "/lib/girepository-1.0"}
 	t.Parallel()
 	const script = `
 import gi
@@ -253,7 +253,7 @@ t = meta.get_value("tensor-0")
 print(meta.get_value("count"), meta.get_value("dropped"), *(t.get_value(f) for f in ("scale-x", "scale-y", "offset-x", "offset-y", "y", "height")))
 pipeline.set_state(Gst.State.NULL)
 `
-	if got, want := pipetest.Tool(t, nil, "python3", "-c", script), "1 0 3.0 3.0 0.0 -420.0 140 360\n"; !strings.Contains(got, want) {
+	if got, want := pipetest.Tool(t, env, "python3", "-c", script), "1 0 3.0 3.0 0.0 -420.0 140 360\n"; !strings.Contains(got, want) {
 		t.Errorf("Python read %q, want %q", got, want)
 	}
 }
