@@ -93,6 +93,7 @@ func (n *nvrtc) targets() []Target {
 }
 
 func (n *nvrtc) compile(r *request) (*Result, error) {
+	defer keepSignals(n.path)()
 	match := nvidiaTarget.FindStringSubmatch(string(r.target))
 	number, _ := strconv.Atoi(match[1])
 	i, known := slices.BinarySearch(n.archs, int32(number))

@@ -49,8 +49,9 @@ need_decoders() {
 	ln -sf ../gstreamer-1.0/libgstlibav.so "$decoders/"
 }
 
+# 13.0 is the last that takes over signal handlers, which a test needs.
 need_nvrtc() {
-	install_prefix "$GSTGPU_CUDA_PREFIX" cuda-version=13.2 cuda-nvrtc cuda-nvrtc-dev cuda-cudart-dev_linux-64 \
+	install_prefix "$GSTGPU_CUDA_PREFIX" cuda-version=13.0 cuda-nvrtc cuda-nvrtc-dev cuda-cudart-dev_linux-64 \
 		cuda-nvcc-tools cuda-nvdisasm cuda-cuobjdump
 }
 

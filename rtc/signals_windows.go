@@ -1,0 +1,3 @@
+package rtc
+
+func keepSignals(string) (stop func()) { return func() {} }
