@@ -13,6 +13,10 @@ func python(t *testing.T, script, source string) (string, error) {
 	t.Helper()
 	var stderr strings.Builder
 	command := exec.CommandContext(t.Context(), "python3", "-B", "../examples/python/"+script, source)
+	// The NumPy example sets this itself, after its process has started, and that must be what counts.
+	if script == "with_numpy.py" {
+		command.Env = append(command.Environ(), "GST_GPU_VENDOR=amd")
+	}
 	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {

@@ -46,9 +46,11 @@ func TestLibraryRunsTheMainJob(t *testing.T) {
 
 func TestInspectingTouchesNoDriver(t *testing.T) {
 	t.Parallel()
+	alone := filepath.Join(t.TempDir(), "libgstgpu.so") // The peers may lie beside it.
+	devtest.Check(t, os.Symlink(library(t), alone))
 	log := pipetest.Tool(t, []string{"LD_DEBUG=files", "GST_REGISTRY_UPDATE=no", "GST_REGISTRY=" + filepath.Join(t.TempDir(), "registry"),
-		"GST_PLUGIN_SYSTEM_PATH_1_0=", "GST_PLUGIN_PATH=" + filepath.Dir(library(t))}, "gst-inspect-1.0", "gpuconvertscale")
-	if !strings.Contains(log, "file="+library(t)) || !strings.Contains(log, "GstVideoDirection") {
+		"GST_PLUGIN_SYSTEM_PATH_1_0=", "GST_PLUGIN_PATH=" + filepath.Dir(alone)}, "gst-inspect-1.0", "gpuconvertscale")
+	if !strings.Contains(log, "file="+alone) || !strings.Contains(log, "GstVideoDirection") {
 		t.Fatalf("the loader's log does not show the plugin:\n%s", log)
 	}
 	if found := regexp.MustCompile(`file=\S*(cuda|nvrtc|hip|hsa)\S*\.so\S*`).FindString(log); found != "" {

@@ -12,7 +12,9 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"runtime/cgo"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -44,8 +46,32 @@ func gstgpuDescribe(desc *C.GstPluginDesc) C.gboolean {
 	if exported == nil {
 		return 0
 	}
+	adoptEnvironment()
 	exported.describe(desc)
 	return 1
+}
+
+// adoptEnvironment takes the variables as they are now. A Go library starts with those that the process started
+// with, and would miss what a C or Python program has set since.
+func adoptEnvironment() {
+	list := C.g_get_environ()
+	defer C.g_strfreev(list)
+	now := map[string]string{}
+	for _, entry := range unsafe.Slice(list, C.g_strv_length(list)) {
+		name, value, _ := strings.Cut(C.GoString(entry), "=")
+		now[name] = value
+	}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if current, set := now[name]; !set {
+			_ = os.Unsetenv(name)
+		} else if current == value {
+			delete(now, name)
+		}
+	}
+	for name, value := range now {
+		_ = os.Setenv(name, value) // Only an empty name is refused.
+	}
 }
 
 //export gstgpuLoad
