@@ -110,6 +110,8 @@ FN float mean_alpha(const Source *s, const Layer *l, int x, float left, float ri
 FN float unweight(float alpha_sum) { return reciprocal(magnitude(alpha_sum) > 0x1p-40f ? alpha_sum : 0x1p-40f); }
 
 // One chroma sample from the pixel before it and its own two, the first of which has weight first.
+// That is ½ except between the rows of a field, where the siting plays no part.
 FN float average_down(float before, float a, float b, int cosited, float first) {
-  return cosited ? 0.25f * (before + b) + 0.5f * a : first * a + (1.0f - first) * b;
+  float spread = first == 0.5f ? 0.25f : 0.0f;
+  return cosited ? spread * before + first * a + (1.0f - spread - first) * b : first * a + (1.0f - first) * b;
 }

@@ -81,7 +81,7 @@ typedef struct {
   const Layer *layers;
   i64 batch_bytes;
   int count, width, height, aligned, tile_w, tile_h;
-  float upper_row;  // its weight when two rows make one of centred chroma
+  float upper_row;  // its weight when two rows make one of chroma
   int checker;
   float background[2][4];
   float gain[4], bias[4];
