@@ -119,25 +119,30 @@ static gboolean src_event(GstAggregator *agg, GstEvent *event) {
 
 // The pad's info describes the frame in hand, while its caps may be ahead of that. They still
 // give the kind of memory and the HDR fields, which the info lacks.
-static gboolean collect_offer(GstElement *element, GstPad *pad, gpointer offers) {
+static GstCaps *caps_from_info(GstElement *element, GstPad *pad) {
 	GST_OBJECT_LOCK(element);
 	GstVideoInfo info = GST_VIDEO_AGGREGATOR_PAD(pad)->info;
 	GST_OBJECT_UNLOCK(element);
 	if (!info.finfo || GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_UNKNOWN)
-		return TRUE;
-	GstGpuMixOffer offer = {gst_object_ref(pad), gst_video_info_to_caps(&info)};
-	GstCaps *current = gst_pad_get_current_caps(pad);
+		return NULL;
+	GstCaps *caps = gst_video_info_to_caps(&info), *current = gst_pad_get_current_caps(pad);
 	if (current) {
 		GstVideoMasteringDisplayInfo display;
 		GstVideoContentLightLevel level;
 		if (gst_video_mastering_display_info_from_caps(&display, current))
-			gst_video_mastering_display_info_add_to_caps(&display, offer.caps);
+			gst_video_mastering_display_info_add_to_caps(&display, caps);
 		if (gst_video_content_light_level_from_caps(&level, current))
-			gst_video_content_light_level_add_to_caps(&level, offer.caps);
-		gst_caps_set_features(offer.caps, 0, gst_caps_features_copy(gst_caps_get_features(current, 0)));
+			gst_video_content_light_level_add_to_caps(&level, caps);
+		gst_caps_set_features(caps, 0, gst_caps_features_copy(gst_caps_get_features(current, 0)));
 		gst_caps_unref(current);
 	}
-	g_array_append_val((GArray *)offers, offer);
+	return caps;
+}
+
+static gboolean collect_offer(GstElement *element, GstPad *pad, gpointer offers) {
+	GstCaps *caps = caps_from_info(element, pad);
+	if (caps)
+		g_array_append_vals(offers, &(GstGpuMixOffer){gst_object_ref(pad), caps}, 1);
 	return TRUE;
 }
 
@@ -171,12 +176,13 @@ static gboolean decide_allocation(GstAggregator *agg, GstQuery *query) {
 // Returns a reference to the caps of the pad's current buffer. Call it only while aggregating.
 GstCaps *gstgpu_mix_buffer_caps(GstAggregator *agg, GstPad *pad) {
 	GstSample *sample = gst_aggregator_peek_next_sample(agg, GST_AGGREGATOR_PAD(pad));
-	if (!sample)
-		return NULL;
 	GstCaps *caps = NULL;
-	gst_caps_replace(&caps, gst_sample_get_caps(sample));
-	gst_sample_unref(sample);
-	return caps;
+	if (sample) {
+		gst_caps_replace(&caps, gst_sample_get_caps(sample));
+		gst_sample_unref(sample);
+	}
+	// The parent class forgets them in a flush, though they still hold.
+	return caps ? caps : caps_from_info(GST_ELEMENT(agg), pad);
 }
 
 static GstGpuMixInput read_input(GstPad *pad) {
