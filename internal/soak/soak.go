@@ -44,11 +44,13 @@ static char *live_objects(void) {
 	GString *text = g_string_new("");
 	for (guint i = 0; i < gst_value_list_get_size(list); i++) {
 		const GValue *object = gst_structure_get_value(gst_value_get_structure(gst_value_list_get_value(list, i)), "object");
+		if (G_VALUE_HOLDS(object, GST_TYPE_PLUGIN) || G_VALUE_HOLDS(object, GST_TYPE_PLUGIN_FEATURE))
+			continue; // The registry keeps them.
 		gchar *about = gst_info_strdup_printf("%s %" GST_PTR_FORMAT, G_VALUE_TYPE_NAME(object), g_value_peek_pointer(object));
 		g_string_append_printf(text, "%.200s\n", about);
 		g_free(about);
 	}
-	gst_structure_free(report);
+	// The report is not freed, since that would drop references which the tracer never took.
 	g_list_free_full(tracers, gst_object_unref);
 	return g_string_free(text, FALSE);
 }

@@ -27,13 +27,14 @@ var (
 )
 
 func stormPipeline() string {
-	sink := func(name string) string { return " ! fakesink name=" + name + " " }
+	// A branch that is a whole queue ahead of another could never preroll, as the tee would be blocked.
+	sink := func(name string) string { return " ! fakesink async=false name=" + name + " " }
 	const fork = "fork. ! queue max-size-buffers=3 ! "
 	return "videotestsrc ! " + filter("input", inputs[0]) + " ! gpuupload ! tee name=fork allow-not-linked=true " +
 		fork + "gpuconvertscale name=scale ! gpudownload ! " + filter("shape", shapes[0]) + sink("scaled") +
 		fork + invert + sink("filtered") +
 		fork + "gputensor name=tensor width=31 height=31 ! gpudownload" + sink("tensors") +
-		"videotestsrc ! " + filter("base", inputs[0]) + " ! gpucompositor name=mix ! " + raw("NV12", 96, 64) + sink("mixed")
+		"videotestsrc ! " + filter("base", inputs[0]) + " ! gpucompositor name=mix ! " + raw("NV12", 96, 64) + " ! fakesink name=mixed"
 }
 
 // storm changes a playing pipeline at random. After each change, frames must reach every sink.
