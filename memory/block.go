@@ -47,7 +47,7 @@ type backing struct {
 	lent bool
 
 	mu      sync.Mutex // orders host maps
-	mirror  *device.HostBuffer
+	mirror  mirror
 	writers int
 	failure error // of an upload, which an unmap cannot report
 }
@@ -141,11 +141,7 @@ func (o *backing) destroy() {
 			shim.Warnf(nil, "freeing memory: %v", err)
 		}
 	}()
-	err := o.block.await(o.dev, true)
-	if o.mirror != nil {
-		err = errors.Join(err, o.mirror.Free())
-	}
-	if err = errors.Join(err, o.free()); err != nil {
+	if err := errors.Join(o.block.await(o.dev, true), o.mirror.free(), o.free()); err != nil {
 		shim.Warnf(nil, "freeing memory: %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package memory_test
 
 import (
 	"bytes"
+	"os"
 	"syscall"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/fakecuda"
 	"github.com/gstgpu/gstgpu/internal/interoptest"
 	"github.com/gstgpu/gstgpu/internal/pipetest"
 	"github.com/gstgpu/gstgpu/internal/reference"
@@ -200,27 +202,47 @@ func processorTime(t *testing.T) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// checkSleeps waits for a 20 ms kernel 30 times a second, through a host map and through a download.
+// checkSleeps has a sink wait for a 20 ms kernel 30 times a second, through a host map and through a download.
 func checkSleeps(t *testing.T, d *device.Device) {
-	for name, sink := range map[string]string{"download": download, "map": pipetest.Out} {
+	for name, way := range map[string]string{"download": "gpudownload ! video/x-raw", "map": onDevice} {
 		t.Run(name, func(t *testing.T) {
-			pr := newProducer(t, d, sink)
-			for n := range 4 {
-				pr.push(n, time.Microsecond)
-				pr.p.Pull()
+			p := pipetest.New(t, d, "videotestsrc is-live=true num-buffers=45 ! video/x-raw,format=GRAY8,width=%d,height=%[1]d,framerate=30/1 ! "+
+				"gpuupload ! gpukernel location=%q params=p,nanoseconds=%d ! %s ! filesink name=sink location=%s",
+				side, interoptest.DelayFile(t), late.Nanoseconds(), way, os.DevNull)
+			seen := interoptest.Watch(p.Pad("sink.sink"))
+			p.Play()
+			for deadline := time.Now().Add(time.Minute); seen().Buffers < 4 && time.Now().Before(deadline); {
+				time.Sleep(late)
 			}
-			start, used := time.Now(), processorTime(t)
-			for n := range 30 {
-				pr.push(n, late)
-				checkNumbered(t, n, pr.p.Pull().Bytes)
-				time.Sleep(time.Until(start.Add(time.Duration(n+1) * time.Second / 30)))
-			}
+			start, used, before := time.Now(), processorTime(t), seen().Buffers
+			time.Sleep(time.Second)
 			share := float64(processorTime(t)-used) / float64(time.Since(start))
-			if t.Logf("waiting used %.1f%% of a core", 100*share); share > 0.05 {
-				t.Error("want under 5%")
+			frames := seen().Buffers - before
+			p.Wait()
+			if t.Logf("waiting for %d frames used %.1f%% of a core", frames, 100*share); share > 0.05 || frames < 20 {
+				t.Error("want under 5%, and at least 20 frames")
 			}
 		})
 	}
+}
+
+// The driver spins until the GPU is idle to free pinned memory.
+func TestMappingLentMemoryPinsNothingForEachFrame(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		pr := newProducer(t, devtest.Open(t, device.NVIDIA), pipetest.Out)
+		pinned := 0
+		for n := range 20 {
+			pr.push(n, 0)
+			checkNumbered(t, n, pr.p.Pull().Bytes)
+			if n == 0 {
+				pinned = driver.Calls("cuMemHostAlloc")
+			}
+		}
+		if more := driver.Calls("cuMemHostAlloc") - pinned; more != 0 {
+			t.Errorf("19 frames pinned memory %d times", more)
+		}
+	})
 }
 
 func TestWaitingDoesNotSpin(t *testing.T) { checkSleeps(t, devtest.GPU(t)) }

@@ -4,7 +4,6 @@ package memory
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"unsafe"
 
@@ -52,7 +51,7 @@ func (b *block) mapFor(flags C.GstMapFlags) (C.guint64, error) {
 	return b.address, b.await(o.dev, write)
 }
 
-// mapMirror gives a pinned copy of device memory. A writer gets the contents too, as it may change only a part.
+// mapMirror gives a copy of device memory. A writer gets the contents too, as it may change only a part.
 func (o *backing) mapMirror(write bool) (C.guint64, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -60,16 +59,14 @@ func (o *backing) mapMirror(write bool) (C.guint64, error) {
 	if o.failure = nil; err != nil {
 		return 0, err
 	}
-	if o.mirror == nil {
-		if o.mirror, err = o.dev.AllocHost(int(b.memory().maxsize)); err != nil {
+	if o.mirror.bytes == nil {
+		// A program's memory lasts one frame, and the driver spins until the GPU is idle to free pinned memory.
+		if o.mirror, err = newMirror(o.dev, int(b.memory().maxsize), !o.lent); err != nil {
 			return 0, err
 		}
 	}
-	bytes := o.mirror.Bytes()
 	if !b.setMirrored(true) {
-		err = b.withStream(o.dev, false, func(s *device.Stream) error {
-			return errors.Join(s.DownloadPinned(bytes, device.Pointer(b.address), device.Rows{Bytes: len(bytes), Count: 1}), s.Sync())
-		})
+		err = b.withStream(o.dev, false, func(s *device.Stream) error { return o.mirror.fill(s, device.Pointer(b.address)) })
 	} else if write {
 		err = b.await(o.dev, false) // for the last upload from the mirror
 	}
@@ -80,7 +77,7 @@ func (o *backing) mapMirror(write bool) (C.guint64, error) {
 	if write {
 		o.writers++
 	}
-	return C.guint64(uintptr(unsafe.Pointer(unsafe.SliceData(bytes)))), nil
+	return C.guint64(uintptr(unsafe.Pointer(unsafe.SliceData(o.mirror.bytes)))), nil
 }
 
 // writeBack queues the upload when the last writer unmaps, so the device's copy is always the true one.
@@ -90,10 +87,8 @@ func (o *backing) writeBack() error {
 	if o.writers--; o.writers > 0 {
 		return nil
 	}
-	b, bytes := o.block, o.mirror.Bytes()
-	o.failure = b.withStream(o.dev, true, func(s *device.Stream) error {
-		return s.UploadPinned(device.Pointer(b.address), bytes, device.Rows{Bytes: len(bytes), Count: 1})
-	})
+	b := o.block
+	o.failure = b.withStream(o.dev, true, func(s *device.Stream) error { return o.mirror.send(s, device.Pointer(b.address)) })
 	b.setMirrored(o.failure == nil)
 	return o.failure
 }

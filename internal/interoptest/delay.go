@@ -3,6 +3,8 @@ package interoptest
 import (
 	_ "embed"
 	"encoding/binary"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -23,4 +25,13 @@ func Delayer(t testing.TB, s *device.Stream) func(time.Duration) {
 			t.Error(err)
 		}
 	}
+}
+
+// DelayFile gives the path of a source for gpukernel that takes p.nanoseconds over each frame on a GPU.
+func DelayFile(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "delay.cu")
+	devtest.Check(t, os.WriteFile(path, []byte(delaySource+`
+DEVICE void planes(Frame in, Frame out, int x, int y, Params p) { if (x + y == 0) dawdle(p.nanoseconds); }`), 0o600))
+	return path
 }

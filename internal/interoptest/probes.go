@@ -188,7 +188,7 @@ type Traffic struct {
 	Type              string
 }
 
-// Watch counts what passes a pad. Call the result while the pipeline lives and is idle.
+// Watch counts what passes a pad. Call the result while the pipeline lives. It is exact when that is idle.
 func Watch(pad shim.Pad) func() Traffic {
 	seen := C.watch((*C.GstPad)(pad))
 	return func() Traffic { return Traffic{int(seen.buffers), int(seen.memories), C.GoString(seen._type)} }

@@ -15,11 +15,13 @@ static __device__ unsigned long long now(void) { return wall_clock64() * 10; }
 #endif
 
 #if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
-extern "C" __global__ void delay(Args a)
+static __device__ void dawdle(unsigned long long nanoseconds)
 {
-    for (unsigned long long start = now(); now() - start < a.nanoseconds;) {
+    for (unsigned long long start = now(); now() - start < nanoseconds;) {
     }
 }
+
+extern "C" __global__ void delay(Args a) { dawdle(a.nanoseconds); }
 #else
 int usleep(unsigned microseconds);
 
