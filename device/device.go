@@ -48,6 +48,7 @@ type Device struct {
 	events     []driver.Event  // free
 	modules    map[*rtc.Result]*loadedModule
 
+	shared  streamSet
 	staging *staging.Pool
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/devtest"
+	"github.com/gstgpu/gstgpu/internal/fakecuda"
 )
 
 func TestSuite(t *testing.T) { devtest.Each(t, devtest.Suite) }
@@ -60,6 +61,34 @@ func FuzzRows(f *testing.F) {
 			(bytes == 0 || count == 0 || float64(count-1)*float64(srcPitch)+float64(bytes) <= float64(size))
 		if err := s.Upload(memory, make([]byte, size), r); (err == nil) != valid {
 			t.Errorf("%+v from %d bytes gave %v", r, size, err)
+		}
+	})
+}
+
+func TestManyUsersShareSixteenStreams(t *testing.T) {
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		d := devtest.Open(t, device.NVIDIA)
+		users, all := map[device.StreamHandle]int{}, []*device.Stream{}
+		for range 48 {
+			s, err := d.ShareStream()
+			devtest.Check(t, err)
+			users[s.Handle()]++
+			all = append(all, s)
+		}
+		if len(users) != 16 || users[all[0].Handle()] != 3 || driver.Live(0).Streams != 16 {
+			t.Errorf("the users of each stream are %v, and the driver has %+v", users, driver.Live(0))
+		}
+		for _, s := range all[:32] {
+			devtest.Check(t, s.Close())
+		}
+		if own := devtest.Stream(t, d); users[own.Handle()] != 0 {
+			t.Error("NewStream gave a stream that still has a user")
+		}
+		for _, s := range all[32:] {
+			devtest.Check(t, s.Close())
+		}
+		if reused := devtest.Stream(t, d); users[reused.Handle()] == 0 {
+			t.Error("a stream with no users left was not reused")
 		}
 	})
 }

@@ -19,6 +19,7 @@ type Stream struct {
 	dev    *Device
 	handle driver.Stream
 	owned  uint32 // atomic; 1 until Close, unless borrowed
+	shared *sharedStream
 }
 
 // Event is a point in a stream that other streams and the host can wait for.
@@ -73,7 +74,9 @@ func (s *Stream) Close() error {
 		return nil
 	}
 	stats.Streams.Add(-1)
-	recycle(s.dev, &s.dev.streams, s.handle)
+	if s.shared == nil || s.dev.shared.leave(s.shared) {
+		recycle(s.dev, &s.dev.streams, s.handle)
+	}
 	return s.dev.drop()
 }
 

@@ -98,7 +98,7 @@ func (m *mixer) close() {
 
 func (m *mixer) start() error {
 	m.failed.Store(false)
-	s, err := m.device.NewStream()
+	s, err := m.device.ShareStream()
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ type slot struct {
 
 // New gives an empty pool.
 func New(drv driver.Device) *Pool {
-	return NewTuned(drv, Tuning{SlotBytes: 1 << 20, Slots: 64, Threads: min(8, runtime.GOMAXPROCS(0))})
+	return NewTuned(drv, Tuning{SlotBytes: 1 << 20, Slots: 64, Threads: min(12, runtime.GOMAXPROCS(0))})
 }
 
 // NewTuned is New with other sizes.

@@ -111,7 +111,7 @@ func (e *Element) start() error {
 	if e.device == nil {
 		return errors.New("the element has no device: set it to READY before activating its pads")
 	}
-	s, err := e.device.NewStream()
+	s, err := e.device.ShareStream()
 	if err != nil {
 		return err
 	}
