@@ -32,6 +32,9 @@ const (
 	maxPatchBytes = 640
 )
 
+// tallerPixels is the size from which a GPU is slower than the launch, so that a better block is worth a program.
+const tallerPixels = 4 << 20
+
 func (r ratio) options() Options { return Options{Method: r.method, NoAntialias: r.noAntialias} }
 
 // cuts reports whether windows must be cut at the edge, where repeating it would give another result.
@@ -121,8 +124,8 @@ func (j *job) directCode(onHost bool) (c code, ok bool) {
 	if onHost {
 		c.extra = hostExtra
 		ok = in.X*in.Y >= hostDirectPixels && c.vectorises()
-	} else if c.ratio != sameSize {
-		c.extra = gpuExtra
+	} else if c.extra = gpuExtra; c.ratio == sameSize && (in.X*in.Y < tallerPixels || c.block() == j.code.block()) {
+		c.extra = notExtra
 	}
 	return c, ok && (c.ratio == sameSize || c.scalesDirectly(in, out))
 }

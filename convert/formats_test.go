@@ -59,6 +59,8 @@ func TestLargeFrames(t *testing.T) {
 	t.Parallel()
 	for name, p := range map[string]convert.Plan{
 		"NV12-RGBA":      pair{"NV12", "RGBA"}.plan(1920, 1080, 1920, 1080),
+		"NV12-RGBA-4K":   pair{"NV12", "RGBA"}.plan(3843, 1101, 3843, 1101),
+		"YUY2-RGBA64-4K": pair{"YUY2", "RGBA64_LE"}.plan(3843, 1101, 3843, 1101),
 		"RGBA-NV12":      pair{"RGBA", "NV12"}.plan(3840, 540, 3840, 540),
 		"I420-BGRA":      pair{"I420", "BGRA"}.plan(1920, 1080, 1920, 1080),
 		"P010-NV12":      pair{"P010_10LE", "NV12"}.plan(3840, 540, 3840, 540),

@@ -48,7 +48,7 @@ func (r *Runner) Prepare(w Work) error {
 	}
 	direct, isDirect := j.directCode(r.onHost)
 	general, known := tilesKernel, r.programs.holds(j.code)
-	if isDirect && direct.extra == notExtra {
+	if isDirect && direct.ratio == sameSize && !r.onHost {
 		general = directKernel
 	}
 	steps, err := r.schedule(j, j.code, general)

@@ -77,6 +77,21 @@ func TestWalls(t *testing.T) {
 	everywhere(t, "a-hundred", func(r *rig) { r.check(r.on.CheckScene(wall(10, 40, 20, 27, 13), aligned)) })
 }
 
+// A GPU looks for the layers that show 32 at a time.
+func TestDeepStack(t *testing.T) {
+	t.Parallel()
+	everywhere(t, "seventy", func(r *rig) {
+		for _, opaque := range []int{0, 5, 37, 38, 69} {
+			scene := convert.Scene{Out: picture("NV12", 64, 16), Checker: true}
+			for i := range 70 {
+				scene.Layers = append(scene.Layers, convert.Layer{In: picture("NV12", 8, 8), Into: image.Rect(i%60, 0, i%60+4, 16), Alpha: 0.5})
+			}
+			scene.Layers[opaque].Into, scene.Layers[opaque].Alpha = image.Rect(0, 0, 64, 16), 1
+			r.check(r.on.CheckScene(scene, aligned))
+		}
+	})
+}
+
 func TestSceneOfMixedColour(t *testing.T) {
 	t.Parallel()
 	for name, out := range map[string]convert.Picture{"sdr": coloured("NV12", 128, 48, sdr), "pq": coloured("P010_10LE", 128, 48, pq)} {

@@ -10,11 +10,6 @@ import (
 const (
 	threads      = 128
 	blocksAcross = 32
-
-	// groupsEach is how many groups a multiprocessor should be given, to keep it busy.
-	groupsEach = 4
-	// sharedBudget leaves room for several groups on each multiprocessor.
-	sharedBudget = 32 << 10
 )
 
 // pixelBytes is the most bytes that a pixel has in one plane, rounded up.
@@ -38,10 +33,11 @@ func (c code) block() image.Point {
 		return image.Pt(c.out.cellPixels(), c.out.sub.y)
 	case c.out.cellPixels() == 6 || c.hasDirect() && c.sources[0].cellPixels() == 6:
 		block = image.Pt(12, 2)
-	case c.out.pixelBytes() >= 4 && (c.mode == modeMix || c.ratio.in > 2*c.ratio.out):
+	case c.out.pixelBytes() >= 4 && c.extra == gpuExtra && c.ratio.in <= 2*c.ratio.out:
+		// Taller blocks share more chroma, but would leave the tiled kernels short of registers.
+		block = image.Pt(max(16/c.out.pixelBytes(), 2), 4)
+	case c.out.pixelBytes() >= 4 || c.extra == gpuExtra && c.sources[0].light.decode != noCurve:
 		block = image.Pt(4, 2)
-	case c.out.pixelBytes() >= 4:
-		block = image.Pt(4, 4)
 	}
 	if c.hasDirect() {
 		// The input under a block is whole cells.

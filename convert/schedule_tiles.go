@@ -14,8 +14,26 @@ const (
 
 	narrowRows = 64
 	tableRows  = narrowRows + 4
-	// narrowTaps is the widest window for which the narrow way is the faster.
+	rowsAtOnce = 4
+	tapGroup   = 4
+	// narrowGroups is how many groups a multiprocessor should hold.
+	narrowGroups = 7
+	// narrowTaps is the most input samples under an output sample's windows for which the narrow way is the faster.
 	narrowTaps = 8
+)
+
+// tileLimits bound the tiles of one kernel.
+type tileLimits struct {
+	size image.Point
+	// sharedBytes leaves room on a multiprocessor for several groups and for its cache.
+	sharedBytes int
+	// groupsEach is how many groups a multiprocessor should be given, to keep it busy.
+	groupsEach int
+}
+
+var (
+	wideLimits   = tileLimits{image.Pt(threads, stageLines), 32 << 10, 4}
+	narrowLimits = tileLimits{image.Pt(threads, narrowRows), 27 << 10, 2}
 )
 
 // run is how many samples of a row a thread filters at once: about 16 sums, from 16 bytes a plane.
@@ -67,10 +85,10 @@ func (t tiling) every(tile image.Point, test func(tilePass) bool) bool {
 	return t.most(tile, func(p tilePass) int { return int(flag(!test(p))) }) == 0
 }
 
-// schedule launches the largest tile up to limit whose columns fit and whose shared memory does,
-// shortened until every multiprocessor has work.
-func (t tiling) schedule(limit image.Point, processors int, fits func(tilePass) bool, floats func(tile image.Point) int) {
-	unit := transposed(t.block(), t.swap)
+// schedule launches the largest tile within the limits whose columns fit, shortened until every
+// multiprocessor has work.
+func (t tiling) schedule(limits tileLimits, processors int, fits func(tilePass) bool, floats func(tile image.Point) int) {
+	limit, unit := limits.size, transposed(t.block(), t.swap)
 	size := transposed(image.Pt(int(t.step.args.width), int(t.step.args.height)), t.swap)
 	if t.swap {
 		limit.X /= 2 // for longer rows of output
@@ -81,13 +99,19 @@ func (t tiling) schedule(limit image.Point, processors int, fits func(tilePass) 
 	}
 	tile.X = roundUp(ceilDiv(size.X, ceilDiv(size.X, tile.X)), unit.X)
 	tooLarge := func() bool {
-		return 4*floats(tile) > sharedBudget || t.mode == modeMix && tile.X*tile.Y > threads*unit.X*unit.Y
+		return 4*floats(tile) > limits.sharedBytes || t.mode == modeMix && tile.X*tile.Y > threads*unit.X*unit.Y
 	}
 	tooFew := func() bool {
-		return ceilDiv(size.X, tile.X)*ceilDiv(size.Y, tile.Y)*t.depth(t.step) < groupsEach*processors
+		return ceilDiv(size.X, tile.X)*ceilDiv(size.Y, tile.Y)*t.depth(t.step) < limits.groupsEach*processors
 	}
-	for tile.Y >= 2*unit.Y && (tooLarge() || tooFew()) {
-		tile.Y = roundUp(tile.Y/2, unit.Y)
+	// Threads take blocks in rounds, so a tile of several loses a whole round at a time.
+	round := max(threads*unit.X/tile.X, 1) * unit.Y
+	for tile.Y > unit.Y && (tooLarge() || tooFew()) {
+		if tile.Y > round {
+			tile.Y = (tile.Y - 1) / round * round
+		} else {
+			tile.Y -= unit.Y
+		}
 	}
 	for tile.X > unit.X && tooLarge() {
 		tile.X = roundUp(tile.X/2, unit.X)
@@ -104,7 +128,7 @@ func (c code) scheduleWide(s *step, processors int) {
 		run := p.source.run(p.pass)
 		return p.axes[0].reach(p.samples.X+p.margin.X)+run-1 <= stageColumns/run*run
 	}
-	t.schedule(image.Pt(threads, stageLines), processors, fitsStage, func(tile image.Point) int {
+	t.schedule(wideLimits, processors, fitsStage, func(tile image.Point) int {
 		return stageFloats + t.most(tile, func(p tilePass) int { // as tile_origin has it
 			samples, margin := transposed(p.samples, t.swap), transposed(p.margin, t.swap)
 			made := p.source.componentsIn(p.pass) - p.pass*int(flag(p.source.alpha))
@@ -121,19 +145,23 @@ func (c code) hasNarrow() bool {
 
 // suitsNarrow reports whether the narrow kernel can do the step, given an aligned input, and should.
 func (c code) suitsNarrow(s *step) bool {
-	const group = 4 // of taps
 	return c.hasNarrow() && c.tiling(s).every(image.Point{}, func(p tilePass) bool {
-		return p.axes[0].repeat == 0 && p.axes[0].hi >= group && max(p.axes[0].taps(), p.axes[1].taps()) <= narrowTaps
+		across, down := p.axes[0], p.axes[1]
+		reads := max(across.taps(), down.taps())
+		if p.pass == 0 { // the one that counts, and whose rows are all filtered before they are dropped
+			reads = max(reads, wholeSamples(int64(across.taps())*down.stride(2)))
+		}
+		return across.repeat == 0 && across.hi >= tapGroup && reads <= narrowTaps
 	})
 }
 
 // scheduleNarrow sets the step's launch for the narrow kernel.
 func (c code) scheduleNarrow(s *step, processors int) {
 	t := c.tiling(s)
-	t.schedule(image.Pt(threads, narrowRows), processors, func(tilePass) bool { return true }, func(tile image.Point) int {
+	t.schedule(narrowLimits, processors, func(tilePass) bool { return true }, func(tile image.Point) int {
 		return t.most(tile, func(p tilePass) int { // as resample_narrow has it
 			down := p.axes[1]
-			rows := down.travel(p.samples.Y+p.margin.Y) + down.taps()
+			rows := roundUp(down.travel(p.samples.Y+p.margin.Y)+down.taps(), rowsAtOnce)
 			return (down.taps()+1)*tableRows + p.source.componentsIn(p.pass)*rows*linePitch(p.samples.X)
 		})
 	})

@@ -139,6 +139,7 @@ func (c code) constants() []constant {
 		{"MAX_PARAMS", maxParams}, {"MIX_ROWS", hostMixRows},
 		{"THREADS", threads}, {"BLOCKS_ACROSS", blocksAcross}, {"STAGE_COLUMNS", stageColumns}, {"STAGE_LINES", stageLines},
 		{"WEIGHT_FLOATS", weightFloats}, {"TABLE_ROWS", tableRows}, when("NARROW", c.hasNarrow()),
+		{"ROWS_AT_ONCE", rowsAtOnce}, {"TAP_GROUP", tapGroup}, {"NARROW_GROUPS", narrowGroups},
 		{"BLOCK_W", block.X}, {"BLOCK_H", block.Y},
 		{"METHOD", int(c.method)}, when("ANTIALIAS", c.antialias), when("DITHER", c.dither),
 		when("MIX", c.mode == modeMix), when("TENSOR", c.mode.isTensor()), when("BATCH", c.mode == modeBatch),

@@ -1,8 +1,10 @@
 // Moving runs of cells between memory and registers: on a GPU, in the widest accesses that fit.
 
-// A frame is read once, so it should not push the output out of the cache.
+// How a run is read. What only one thread needs should not push the output out of the cache.
+enum { BYTEWISE, WIDE, WIDE_ONCE };
+
 #if NVIDIA
-#define READ(type) __ldcs((const type *)from)
+#define READ(type) (how == WIDE_ONCE ? __ldcs((const type *)from) : __ldca((const type *)from))
 #else
 #define READ(type) *(const type *)from
 #endif
@@ -16,7 +18,7 @@ typedef struct { u32 x, y, z, w; } uint4;
 // Runs start at multiples of their length, so in an aligned plane this access is aligned too.
 FN int access_bytes(int run_bytes) { return least(run_bytes & -run_bytes, 16); }
 
-FN void read_unit(u32 *words, const u8 *run, int at, int bytes) {
+FN void read_unit(u32 *words, const u8 *run, int at, int bytes, int how) {
   u32 *w = words + at / 4;
   const u8 *from = run + at;
   if (bytes == 16) {
@@ -48,17 +50,17 @@ FN void write_unit(const u32 *words, u8 *run, int at, int bytes) {
   }
 }
 
-// Reads cells first to first+cells-1 of a row. wide promises that the row is aligned and holds
-// them all. Otherwise they come byte by byte, and cell last stands in for those after it.
-FN void read_cells(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int wide) {
-  if (wide) {
+// Reads cells first to first+cells-1 of a row. Reading wide promises that the row is aligned and
+// holds them all. Otherwise they come byte by byte, and cell last stands in for those after it.
+FN void read_cells(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int how) {
+  if (how != BYTEWISE) {
     int unit = access_bytes(cells * cell_bytes);
-    UNROLL for (int i = 0; i < cells * cell_bytes / unit; i++) read_unit(words, row + (u32)(first * cell_bytes), i * unit, unit);
+    UNROLL for (int i = 0; i < cells * cell_bytes / unit; i++) read_unit(words, row + (u32)(first * cell_bytes), i * unit, unit, how);
     return;
   }
   UNROLL for (int at = 0; at < cells * cell_bytes; at++) {
     int cell = at / cell_bytes;
-    read_unit(words, row + (u32)(least(first + cell, last) * cell_bytes) - cell * cell_bytes, at, 1);
+    read_unit(words, row + (u32)(least(first + cell, last) * cell_bytes) - cell * cell_bytes, at, 1, how);
   }
 }
 

@@ -21,12 +21,12 @@ typedef struct {
 } Patch;
 
 // Where windows are cut at the edge, what lies outside reads as zero. Otherwise the edge repeats.
-FN void read_or_zero(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int wide, int inside) {
+FN void read_or_zero(u32 *words, const u8 *row, int cell_bytes, int first, int cells, int last, int how, int inside) {
   UNROLL for (int i = 0; i < divide_up(cells * cell_bytes, 4); i++) words[i] = 0;
-  if (!CUT || inside) read_cells(words, row, cell_bytes, first, cells, last, wide);
+  if (!CUT || inside) read_cells(words, row, cell_bytes, first, cells, last, how);
 }
 
-FN void read_patch(const Format *f, const Layer *l, Patch *patch, int p, int x0, int y0, int wide) {
+FN void read_patch(const Format *f, const Layer *l, Patch *patch, int p, int x0, int y0, int how) {
   const PlaneLayout *layout = &f->p[p];
   const int bytes = layout->cell_bytes, cells = PATCH_W / layout->cell_pixels, rows = PATCH_H / layout->sub_y;
   int first = (u32)x0 / BLOCK_W * cells, last = last_cell(layout, l->width), top = (u32)y0 / BLOCK_H * rows;
@@ -34,11 +34,11 @@ FN void read_patch(const Format *f, const Layer *l, Patch *patch, int p, int x0,
     int y = top + j, inside = j < 0 ? y >= 0 : j == 0 || y < l->planes[p].rows;
     const u8 *row = row_of(&l->planes[p], CUT || inside ? y : j < 0 ? 0 : l->planes[p].rows - 1);
     PatchRow *to = &patch->rows[p][j + REACH_Y];
-    read_or_zero(to->under, row, bytes, first, cells, last, wide, inside);
+    read_or_zero(to->under, row, bytes, first, cells, last, how, inside);
     UNROLL for (int i = 0; i < REACH_X; i++) {
       int before = first - 1 - i, after = first + cells + i;
-      read_or_zero(to->before[i], row, bytes, CUT ? before : most(before, 0), 1, last, wide, inside && before >= 0);
-      read_or_zero(to->after[i], row, bytes, CUT ? after : least(after, last), 1, last, wide, inside && after <= last);
+      read_or_zero(to->before[i], row, bytes, CUT ? before : most(before, 0), 1, last, how, inside && before >= 0);
+      read_or_zero(to->after[i], row, bytes, CUT ? after : least(after, last), 1, last, how, inside && after <= last);
     }
   }
 }
@@ -152,9 +152,9 @@ FN void direct_block(const Args *a, int x0, int y0) {
   Patch patch;
   // A GPU scales only aligned pictures of whole blocks here.
   if (GPU && (SCALED || (l->aligned && x0 + BLOCK_W <= l->width))) {
-    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, 1))
+    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, WIDE_ONCE))
   } else {
-    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, 0))
+    EACH(p, if (p < f->planes) read_patch(f, l, &patch, p, x0, y0, BYTEWISE))
   }
   Block b;
   convert_patch(a, &patch, &b, x0, y0, 0);

@@ -4,12 +4,12 @@
 // into shared memory. After one barrier, each filters a block vertically into its registers.
 // u and v are the output's coordinates along and across the input's rows.
 
-// One pass in shared memory: a table, and then each component's filtered rows, which start four
-// floats in, after the margin. The table's first line has the offset of each output row's first
-// filtered row, and the others have its weights.
+// One pass in shared memory: a table, and then the filtered rows. Each has a line for every component,
+// which starts four floats in, after the margin. The table's first line has the offset of each output
+// row's first filtered row, and the others have its weights.
 typedef struct {
   float *table, *rows;
-  int pitch, size, taps;
+  int pitch, row_pitch, taps;
 } Staged;
 
 typedef struct {
@@ -29,14 +29,18 @@ FN int plane_stride(const Source *s, int pass, int p) {
 }
 
 // On NVIDIA a byte loaded alone is a raw value already, 2^16 too small. Vertical weights make that up.
-FN int bare_bytes(const Source *s, int pass) { return NVIDIA && plane_stride(s, pass, s->f.c[pass].plane) % 2 && !in_pass(s, pass, ALPHA); }
+FN int bare_bytes(const Source *s, int pass) {
+  int all = NVIDIA && !in_pass(s, pass, ALPHA);
+  EACH(c, all &= !in_pass(s, pass, c) || plane_stride(s, pass, s->f.c[c].plane) % 2)
+  return all;
+}
 
 // Sample k of each of a pass's components, raw, counting from the given places in the planes.
 FN void read_samples(const Source *s, int pass, const u8 *const *from, int k, float *v) {
   u32 words[4][3];
   EACH(p, {
     const int stride = plane_stride(s, pass, p), unit = stride % 2 ? 1 : stride;
-    UNROLL for (int i = 0; i < (stride == 3 ? 3 : stride != 0); i++) read_unit(words[p] + i, from[p] + k * stride + i, 0, unit);
+    UNROLL for (int i = 0; i < (stride == 3 ? 3 : stride != 0); i++) read_unit(words[p] + i, from[p] + k * stride + i, 0, unit, WIDE);
   })
   EACH(c, if (in_pass(s, pass, c)) {
     const u32 *w = words[s->f.c[c].plane];
@@ -48,13 +52,14 @@ FN void read_samples(const Source *s, int pass, const u8 *const *from, int k, fl
 FN void tabulate_row(const Source *s, const Axis *axis, int pass, const Staged *st, int entry, int v, int first_row) {
   Window w = window_at(s, axis, v);
   float total = 0.0f, *column = st->table + entry;
-  *column = from_bits((w.start - first_row) * st->pitch);
+  *column = from_bits((w.start - first_row) * st->row_pitch);
   ROLLED for (int k = 0; k < st->taps; k++) total += column[(k + 1) * TABLE_ROWS] = w.start + k < w.end ? weight_at(axis, w.t + (float)k * axis->scale) : 0.0f;
   float norm = reciprocal(total) * (bare_bytes(s, pass) ? 0x1p16f : 1.0f);
   ROLLED for (int k = 0; k < st->taps; k++) column[(k + 1) * TABLE_ROWS] *= norm;
 }
 
 // The rows that one thread filters: from..to-1 of the stage, whose first is input row first.
+// They come in whole groups of ROWS_AT_ONCE, for which the stage has room.
 typedef struct {
   int from, to, first;
 } RowRange;
@@ -63,17 +68,18 @@ typedef struct {
 FN void filter_column(const Source *s, const Layer *l, int pass, const Staged *st, float *column, RowRange rows, int base, const float *weights, int taps, int adding) {
   const Format *f = &s->f;
   const Axis *down = &l->axes[pass][1];
-  const int at_once = pass_components(s, pass, 4) * taps > 8 ? 2 : 4;
+  const int at_once = pass_components(s, pass, 4) * taps > 8 ? ROWS_AT_ONCE / 2 : ROWS_AT_ONCE;
   const u8 *starts[4];
-  EACH(p, if (plane_stride(s, pass, p)) starts[p] = settled(l->planes[p].data + (u32)(base * plane_stride(s, pass, p))))
-  ROLLED for (int top = rows.from; top < rows.to; top += at_once) {
-    float sums[4][4];
-    // The last row stands in for those past it, which then store what it does.
+  EACH(p, if (plane_stride(s, pass, p)) starts[p] = row_from(l->planes[p].data, base, plane_stride(s, pass, p)))
+  column += rows.from * st->row_pitch;
+  ROLLED for (int top = rows.first + rows.from; top < rows.first + rows.to; top += at_once, column += at_once * st->row_pitch) {
+    float sums[ROWS_AT_ONCE][4];
+#define STAGED(j, c) column[(j * pass_components(s, pass, 4) + pass_components(s, pass, c)) * st->pitch]
     UNROLL for (int j = 0; j < at_once; j++) {
-      int row = least(top + j, rows.to - 1), y = within(rows.first + row, down->lo, down->hi - 1);
-      EACH(c, if (in_pass(s, pass, c)) sums[j][c] = adding ? column[pass_components(s, pass, c) * st->size + row * st->pitch] : -0.0f)
+      const int y = s->repeat ? within(top + j, down->lo, down->hi - 1) : least(top + j, down->hi - 1);
+      EACH(c, if (in_pass(s, pass, c)) sums[j][c] = adding ? STAGED(j, c) : -0.0f)
       const u8 *from[4];
-      EACH(p, if (plane_stride(s, pass, p)) from[p] = settled(starts[p] + (i64)y * l->planes[p].pitch))
+      EACH(p, if (plane_stride(s, pass, p)) from[p] = row_from(starts[p], y, l->planes[p].pitch))
       UNROLL for (int k = 0; k < taps; k++) {
         float v[4];
         read_samples(s, pass, from, k, v);
@@ -82,9 +88,7 @@ FN void filter_column(const Source *s, const Layer *l, int pass, const Staged *s
         EACH(c, if (c != ALPHA && in_pass(s, pass, c)) sums[j][c] += weights[k] * raw_unit(f->c[c].bits) * alpha * v[c])
       }
     }
-    UNROLL for (int j = 0; j < at_once; j++) {
-      EACH(c, if (in_pass(s, pass, c)) column[pass_components(s, pass, c) * st->size + least(top + j, rows.to - 1) * st->pitch] = sums[j][c])
-    }
+    UNROLL for (int j = 0; j < at_once; j++) EACH(c, if (in_pass(s, pass, c)) STAGED(j, c) = sums[j][c])
   }
 }
 
@@ -93,25 +97,14 @@ FN void filter_column(const Source *s, const Layer *l, int pass, const Staged *s
 FN void filter_group(const Source *s, const Layer *l, int pass, const Staged *st, float *column, RowRange rows, Window w, float norm, int k, int taps, int adding) {
   const Axis *axis = &l->axes[pass][0];
   const int base = least(k, axis->hi - taps);
-  float weights[4];
+  float weights[TAP_GROUP];
   UNROLL for (int j = 0; j < taps; j++) {
     weights[j] = base + j >= k && base + j < w.end ? weight_at(axis, w.t + (float)(base + j - w.start) * axis->scale) * norm : 0.0f;
   }
   filter_column(s, l, pass, st, column, rows, base, weights, taps, adding);
 }
 
-// Asks for the input under a tile all at once, so that its rows need not each wait for memory.
-FN void prefetch_input(const Source *s, const Layer *l, int pass, Window columns, Window rows) {
-  EACH(p, if (plane_stride(s, pass, p)) {
-    const int bytes = plane_stride(s, pass, p);
-    ROLLED for (int y = rows.start + threadIdx.x / 4; y < rows.end; y += THREADS / 4) {
-      const u8 *row = row_of(&l->planes[p], y);
-      ROLLED for (int at = (columns.start * bytes & -128) + (int)(threadIdx.x % 4) * 128; at < columns.end * bytes; at += 4 * 128) prefetch(row + at);
-    }
-  })
-}
-
-FN void stage_pass(const Args *a, const Source *s, const Layer *l, int pass, Rect tile, const Staged *st, int first_row, int row_count) {
+FN void stage_pass(const Args *a, const Source *s, const Layer *l, int pass, Rect tile, const Staged *st, int first_row, int groups) {
   const Axis *axis = &l->axes[pass][0];
   const u32 sub_x = target_sub_x(s, pass), sub_y = target_sub_y(s, pass);
   const Rect r = as_input_lies(samples_for(s, l, pass, tile), l->swap);
@@ -124,7 +117,7 @@ FN void stage_pass(const Args *a, const Source *s, const Layer *l, int pass, Rec
   const int halvings = r.x1 - r.x0 > THREADS / 2 ? 0 : r.x1 - r.x0 > THREADS / 4 ? 1 : 2;
   const int u = r.x0 + (threadIdx.x & ((THREADS >> halvings) - 1)), part = (threadIdx.x << halvings) / THREADS;
   if (u >= r.x1) return;
-  const RowRange rows = {part * row_count >> halvings, (part + 1) * row_count >> halvings, first_row};
+  const RowRange rows = {(part * groups >> halvings) * ROWS_AT_ONCE, ((part + 1) * groups >> halvings) * ROWS_AT_ONCE, first_row};
   float *column = st->rows + u - u0, total = 0.0f;
   Window w = window_at(s, axis, u);
   ROLLED for (int k = 0; k < w.end - w.start; k++) total += weight_at(axis, w.t + (float)k * axis->scale);
@@ -133,29 +126,27 @@ FN void stage_pass(const Args *a, const Source *s, const Layer *l, int pass, Rec
     filter_group(s, l, pass, st, column, rows, w, norm, w.start, 2, 0);
     return;
   }
-  filter_group(s, l, pass, st, column, rows, w, norm, w.start, 4, 0);
-  ROLLED for (int k = w.start + 4; k < w.end; k += 4) filter_group(s, l, pass, st, column, rows, w, norm, k, 4, 1);
+  filter_group(s, l, pass, st, column, rows, w, norm, w.start, TAP_GROUP, 0);
+  ROLLED for (int k = w.start + TAP_GROUP; k < w.end; k += TAP_GROUP) filter_group(s, l, pass, st, column, rows, w, norm, k, TAP_GROUP, 1);
 }
 
 // Every thread calls this with a tile that the layer touches.
 FN void resample_narrow(const Args *a, const Source *s, const Layer *l, Rect tile, float *shared, NarrowTile *t) {
-  int first_rows[2], row_counts[2];
+  int first_rows[2], groups[2];
   EACH(pass, if (pass <= s->split) {
     const Axis *down = &l->axes[pass][1];
     const Rect r = as_input_lies(samples_for(s, l, pass, tile), l->swap);
     const int top = window_at(s, down, r.y0).start, bottom = window_at(s, down, r.y1 - 1).start;
     Staged *st = &t->passes[pass];
     st->taps = taps_of(down);
-    first_rows[pass] = least(top, bottom), row_counts[pass] = most(top, bottom) - least(top, bottom) + st->taps;
+    first_rows[pass] = least(top, bottom), groups[pass] = divide_up(most(top, bottom) - least(top, bottom) + st->taps, ROWS_AT_ONCE);
     st->pitch = (l->swap ? divide_up(a->tile_h, 4 * target_sub_y(s, pass)) : divide_up(a->tile_w, 4 * target_sub_x(s, pass))) * 4 + 4;
-    st->size = st->pitch * row_counts[pass];
+    st->row_pitch = st->pitch * pass_components(s, pass, 4);
     st->table = shared, st->rows = shared + (st->taps + 1) * TABLE_ROWS + 4;
-    shared = st->rows - 4 + pass_components(s, pass, 4) * st->size;
-    Window rows = {most(first_rows[pass], down->lo), least(first_rows[pass] + row_counts[pass], down->hi), 0.0f};
-    prefetch_input(s, l, pass, windows_of(s, &l->axes[pass][0], r.x0, r.x1), rows);
+    shared = st->rows - 4 + groups[pass] * ROWS_AT_ONCE * st->row_pitch;
   })
   if (MIX) __syncthreads();  // the layer before is still being read
-  EACH(pass, if (pass <= s->split) stage_pass(a, s, l, pass, tile, &t->passes[pass], first_rows[pass], row_counts[pass]))
+  EACH(pass, if (pass <= s->split) stage_pass(a, s, l, pass, tile, &t->passes[pass], first_rows[pass], groups[pass]))
   __syncthreads();
 }
 
@@ -168,12 +159,12 @@ FN void gather_pass(const Source *s, int pass, const Staged *st, Block *b, u32 x
   UNROLL for (int v = e.y0; v < e.y1; v++) offsets[v + 1] = to_bits(table[v]);
 #define SUM(c, u, v) (*(swap ? &AT(b, c, v, u) : &AT(b, c, u, v)))
   EACH(c, if (in_pass(s, pass, c)) OVER(u, v, e.x0, e.y0, e.x1, e.y1) SUM(c, u, v) = 0.0f)
-  ROLLED for (int k = 0; k < st->taps; k++, rows += st->pitch) {
+  ROLLED for (int k = 0; k < st->taps; k++, rows += st->row_pitch) {
     table += TABLE_ROWS;
     UNROLL for (int v = e.y0; v < e.y1; v++) {
       EACH(c, if (in_pass(s, pass, c)) {
         float line[BLOCK_W + BLOCK_H];
-        read_line(line + 1, rows + pass_components(s, pass, c) * st->size + offsets[v + 1], e.x0, e.x1);
+        read_line(line + 1, rows + pass_components(s, pass, c) * st->pitch + offsets[v + 1], e.x0, e.x1);
         UNROLL for (int u = e.x0; u < e.x1; u++) SUM(c, u, v) += table[v] * line[u + 1];
       })
     }

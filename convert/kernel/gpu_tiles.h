@@ -84,7 +84,7 @@ KERNEL(gstgpu_tiles) {
 }
 
 #if NARROW
-KERNEL(gstgpu_narrow) {
+KERNEL_FITTING(gstgpu_narrow, NARROW_GROUPS) {
   SHARED(shared);
   NarrowTile narrow = {{{0}}};
   await_earlier_kernels();

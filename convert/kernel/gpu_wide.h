@@ -30,7 +30,7 @@ typedef struct {
   u32 planes[4][RUN_LIMIT], lower_alpha[RUN_LIMIT];
 } RunWords;
 
-FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int column, int y, int wide) {
+FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int column, int y, int how) {
   const Format *f = &s->f;
   const Component *grid = &f->c[pass];
   EACH(p, {
@@ -40,8 +40,8 @@ FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int co
       const PlaneLayout *layout = &f->p[p];
       int cells = s->run[pass] * grid->sub_x / layout->cell_pixels, first = (u32)column / s->run[pass] * cells;
       int last = last_cell(layout, l->width), paired = grid->sub_y > layout->sub_y;
-      read_cells(to->planes[p], row_of(&l->planes[p], paired ? alpha_row(l, y, 0) : y), layout->cell_bytes, first, cells, last, wide);
-      if (paired) read_cells(to->lower_alpha, row_of(&l->planes[p], alpha_row(l, y, 1)), layout->cell_bytes, first, cells, last, wide);
+      read_cells(to->planes[p], row_of(&l->planes[p], paired ? alpha_row(l, y, 0) : y), layout->cell_bytes, first, cells, last, how);
+      if (paired) read_cells(to->lower_alpha, row_of(&l->planes[p], alpha_row(l, y, 1)), layout->cell_bytes, first, cells, last, how);
     }
   })
 }
@@ -73,10 +73,10 @@ FN void tabulate_band(const Source *s, const Axis *axis, int pass, float *stage,
 
 // Adds rows k to k+taps-1 of a window to sums, and returns the sum of their weights. Rows past
 // its end weigh nothing: a branch here would make each load wait for the one before.
-FN float add_rows(const Source *s, const Layer *l, int pass, Window w, const float *table, int k, int taps, int column, float (*sums)[RUN_LIMIT], int wide) {
+FN float add_rows(const Source *s, const Layer *l, int pass, Window w, const float *table, int k, int taps, int column, float (*sums)[RUN_LIMIT], int how) {
   const Axis *axis = &l->axes[pass][1];
   RunWords runs[TAPS_AT_ONCE];
-  UNROLL for (int j = 0; j < taps; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, j ? least(k + j, w.end - 1) : k), wide);
+  UNROLL for (int j = 0; j < taps; j++) read_run(s, l, pass, &runs[j], column, tap_index(s, axis, j ? least(k + j, w.end - 1) : k), how);
   float weights[TAPS_AT_ONCE], total = -0.0f;
   if (weights_pitch(s, axis, pass)) {
     read_line(weights, table + k - w.start, 0, taps);
@@ -100,10 +100,10 @@ FN float filter_run(const Source *s, const Layer *l, int pass, Window w, const f
   float total = 0.0f;
   int k = w.start;
   if (l->aligned && (column + s->run[pass]) * s->f.c[pass].sub_x <= l->width) {
-    ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(s, l, pass, w, table, k, TAPS_AT_ONCE, column, sums, 1);
-    if (k < w.end) total += add_rows(s, l, pass, w, table, k, 2, column, sums, 1);
+    ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(s, l, pass, w, table, k, TAPS_AT_ONCE, column, sums, WIDE);
+    if (k < w.end) total += add_rows(s, l, pass, w, table, k, 2, column, sums, WIDE);
   } else {
-    ROLLED for (; k < w.end; k++) total += add_rows(s, l, pass, w, table, k, 1, column, sums, 0);
+    ROLLED for (; k < w.end; k++) total += add_rows(s, l, pass, w, table, k, 1, column, sums, BYTEWISE);
   }
   return total;
 }

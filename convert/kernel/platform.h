@@ -36,6 +36,8 @@ FN u32 half_bits(float x) { return __builtin_bit_cast(u16, (_Float16)x); }
 #define NVIDIA 1
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+// A kernel with few enough registers for so many groups to share a multiprocessor.
+#define KERNEL_FITTING(name, groups) extern "C" __global__ void __launch_bounds__(THREADS, groups) name(const Args args)
 #define APPROXIMATE(op) \
   asm(op ".approx.ftz.f32 %0, %0;" : "+f"(x)); \
   return x
@@ -122,6 +124,9 @@ FN u32 half_bits(float x) {
 
 #endif
 
+#ifndef KERNEL_FITTING
+#define KERNEL_FITTING(name, groups) KERNEL(name)
+#endif
 #ifndef NVIDIA
 #define NVIDIA 0
 #endif
@@ -134,16 +139,13 @@ FN void await_earlier_kernels(void) {}
 #endif
 
 #if defined(__CUDA_ARCH__)
-FN void prefetch(const u8 *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
-
-// Makes the compiler work p out in full, so that constant offsets from it cost nothing.
-FN const u8 *settled(const u8 *p) {
-  asm("" : "+l"(p));
+// One instruction, whose result the compiler keeps whole, so that constant offsets from it cost nothing.
+FN const u8 *row_from(const u8 *p, int row, int pitch) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(p) : "r"(row), "r"(pitch));
   return p;
 }
 #else
-FN const u8 *settled(const u8 *p) { return p; }
-FN void prefetch(const u8 *p) {}
+FN const u8 *row_from(const u8 *p, int row, int pitch) { return p + (i64)row * pitch; }
 #endif
 
 // raw_field gives a field of a word as a float, which raw_unit scales to code / 2^bits.

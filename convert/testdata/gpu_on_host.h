@@ -17,6 +17,7 @@ typedef struct __attribute__((aligned(8))) { float x, y; } float2;
 
 #define __device__
 #define __ldcs(p) (*(p))
+#define __ldca(p) (*(p))
 #define make_float4(...) ((float4){__VA_ARGS__})
 
 static unsigned __byte_perm(unsigned a, unsigned b, unsigned selector) {
