@@ -29,11 +29,13 @@ type tileLimits struct {
 	sharedBytes int
 	// groupsEach is how many groups a multiprocessor should be given, to keep it busy.
 	groupsEach int
+	// inBands is set where the work goes down a tile in powers of two.
+	inBands bool
 }
 
 var (
-	wideLimits   = tileLimits{image.Pt(threads, stageLines), 32 << 10, 4}
-	narrowLimits = tileLimits{image.Pt(threads, narrowRows), 27 << 10, 2}
+	wideLimits   = tileLimits{image.Pt(threads, stageLines), 32 << 10, 4, true}
+	narrowLimits = tileLimits{image.Pt(threads, narrowRows), 27 << 10, 2, false}
 )
 
 // run is how many samples of a row a thread filters at once: about 16 sums, from 16 bytes a plane.
@@ -107,9 +109,12 @@ func (t tiling) schedule(limits tileLimits, processors int, fits func(tilePass) 
 	// Threads take blocks in rounds, so a tile of several loses a whole round at a time.
 	round := max(threads*unit.X/tile.X, 1) * unit.Y
 	for tile.Y > unit.Y && (tooLarge() || tooFew()) {
-		if tile.Y > round {
+		switch {
+		case limits.inBands:
+			tile.Y = roundUp(tile.Y/2, unit.Y)
+		case tile.Y > round:
 			tile.Y = (tile.Y - 1) / round * round
-		} else {
+		default:
 			tile.Y -= unit.Y
 		}
 	}
