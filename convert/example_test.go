@@ -33,7 +33,7 @@ func Example() {
 	check(stream.Upload(in, []byte{63, 63, 63, 63, 102, 240}, device.Rows{Bytes: 6, Count: 1}))
 	check(runner.Run(stream, convert.Planes{{Data: out, Pitch: 4}}, convert.Planes{{Data: in, Pitch: 2}, {Data: in + 4, Pitch: 2}}))
 	check(stream.Download(pixel, out, device.Rows{Bytes: 4, Count: 1}))
-	fmt.Println(pixel)
+	fmt.Printf("%d\n", pixel)
 	check(errors.Join(runner.Close(), memory.Free(), stream.Close(), d.Close()))
 	// Output: [255 1 0 255]
 }
