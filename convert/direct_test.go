@@ -32,6 +32,8 @@ var fixedRatios = []fixedRatio{
 	{"NV12", "RGBA", 1, 1, convert.Options{}},
 	{"RGBA", "NV12", 1, 1, convert.Options{}},
 	{"I420", "RGB", 1, 1, convert.Options{}},
+	{"Y42B", "BGRA", 1, 1, convert.Options{}},
+	{"I420", "RGBA", 2, 1, convert.Options{}},
 	{"RGB", "YUY2", 1, 1, convert.Options{}},
 	{"P010_10LE", "I420", 1, 1, convert.Options{}},
 	{"NV12", "NV12", 2, 1, convert.Options{}},

@@ -53,31 +53,33 @@ func (c code) scheduleHost(s *step, processors int) {
 	c.cover(s, tile, 4*c.scratchFloats(s, tile))
 }
 
-// hostBlock is the smallest block whose run of each plane, read or written, is whole lanes.
+// hostBlock is the smallest block whose runs suit the lanes.
 func (c code) hostBlock() image.Point {
-	s := c.sources[0]
-	block := image.Pt(1, max(c.out.sub.y, s.sub.y*c.ratio.out))
-	for !c.eachRun(block.X, func(bits int) bool { return bits%32 == 0 }) && block.X < 16 {
+	block := image.Pt(1, max(c.out.sub.y, c.sources[0].sub.y*c.ratio.out))
+	for !c.runsSuitLanes(block.X) && block.X < 16 {
 		block.X *= 2
 	}
 	return block
 }
 
-// eachRun reports whether the runs under a block of some width are whole cells whose size passes a test.
-func (c code) eachRun(width int, test func(bits int) bool) bool {
-	passes := func(planes []planeLayout, pixels int) bool {
+// runsSuitLanes reports whether, under a block of some width, each plane has whole cells and a few
+// whole words. A plane of chroma that is read may have half a word. Long runs take too many shuffles.
+func (c code) runsSuitLanes(width int) bool {
+	const runWords = 8
+	suit := func(planes []planeLayout, pixels int, read bool) bool {
 		return !slices.ContainsFunc(planes, func(p planeLayout) bool {
-			return pixels%p.cellPixels != 0 || !test(pixels/p.cellPixels*p.cellBytes*8)
+			bytes := pixels / p.cellPixels * p.cellBytes
+			half := read && bytes == 2 && p.cellPixels == 2
+			return pixels%p.cellPixels != 0 || bytes%4 != 0 && !half || bytes > 4*runWords
 		})
 	}
-	return width*c.ratio.in%c.ratio.out == 0 && passes(c.out.planes, width) && passes(c.sources[0].planes, width*c.ratio.in/c.ratio.out)
+	return width*c.ratio.in%c.ratio.out == 0 && suit(c.out.planes, width, false) && suit(c.sources[0].planes, width*c.ratio.in/c.ratio.out, true)
 }
 
-// vectorises reports whether a direct kernel would beat the general one on the host. Long runs
-// take too many shuffles, and a change of light outweighs all else.
+// vectorises reports whether a direct kernel would beat the general one on the host. A change of
+// light outweighs all else.
 func (c code) vectorises() bool {
-	return c.sources[0].light.decode == noCurve &&
-		c.eachRun(c.block().X, func(bits int) bool { return bits%32 == 0 && bits <= 8*32 })
+	return c.sources[0].light.decode == noCurve && c.runsSuitLanes(c.block().X)
 }
 
 // scratchFloats bounds what make_tile takes.

@@ -44,12 +44,22 @@ FN void deal(Ints *v, int n, int back) {
 }
 
 FN int side_words(const PlaneLayout *p) { return divide_up(REACH_X * p->cell_bytes, 4); }
-FN int run_words(const PlaneLayout *p, int pixels) { return pixels / p->cell_pixels * p->cell_bytes / 4; }
+FN int run_bytes(const PlaneLayout *p, int pixels) { return pixels / p->cell_pixels * p->cell_bytes; }
+FN int run_words(const PlaneLayout *p, int pixels) { return run_bytes(p, pixels) / 4; }
 
 // One row of a plane: word k of each lane's run, where k may lie before or after the run.
 typedef struct {
   int words[RUN_WORDS + 2 * SIDE_WORDS][LANES];
 } LaneRow;
+
+// A run may be half a word. Its words then overlap those of the next lane.
+FN void spread_row(LaneRow *to, const u8 *run, int side) {
+  typedef u16 Halves __attribute__((vector_size(LANES * 2), aligned(1)));
+  UNROLL for (int k = -side; k <= side; k++) {
+    Ints low = __builtin_convertvector(*(const Halves *)(run + 4 * k), Ints), high = __builtin_convertvector(*(const Halves *)(run + 4 * k + 2), Ints);
+    *(Ints *)to->words[k + SIDE_WORDS] = low | high << 16;
+  }
+}
 
 FN void deal_row(LaneRow *to, const u8 *run, int n, int side) {
   UNROLL for (int block = -divide_up(side, n); block <= divide_up(side, n); block++) {
@@ -69,23 +79,31 @@ FN void lane_cell(u32 *words, const LaneRow *row, int lane, int offset, int cell
   if (skip && skip + cell_bytes > 4) words[0] |= (u32)row->words[first + 1][lane] << (32 - skip * 8);
 }
 
+// The processor does not follow so many rows at once, so the next blocks' are asked for. Past the end that does nothing.
+FN void prefetch_run(const u8 *run, int length) {
+  UNROLL for (int k = 0; k < divide_up(length * LANES, 64); k++) __builtin_prefetch(run + 64 * k);
+}
+
 FN void lane_blocks(const Args *a, int first, int y0) {
   const Format *f = &SOURCES[0].f;
   LaneRow in[4][PATCH_H + 2 * REACH_Y], out[4][BLOCK_H];
   EACH(p, if (p < f->planes) UNROLL for (int j = 0; j < PATCH_H / f->p[p].sub_y + 2 * REACH_Y; j++) {
     const Surface *plane = &a->layer.planes[p];
-    const int n = run_words(&f->p[p], PATCH_W), y = y0 / BLOCK_H * (PATCH_H / f->p[p].sub_y) + j - REACH_Y;
-    deal_row(&in[p][j], row_of(plane, CUT ? y : within(y, 0, plane->rows - 1)) + first * n * 4, n, side_words(&f->p[p]));
+    const int length = run_bytes(&f->p[p], PATCH_W), y = y0 / BLOCK_H * (PATCH_H / f->p[p].sub_y) + j - REACH_Y;
+    const u8 *run = row_of(plane, CUT ? y : within(y, 0, plane->rows - 1)) + first * length;
+    if (length < 4) spread_row(&in[p][j], run, side_words(&f->p[p]));
+    else deal_row(&in[p][j], run, length / 4, side_words(&f->p[p]));
+    if (j >= 2 * REACH_Y) prefetch_run(run + (i64)(PATCH_H / f->p[p].sub_y) * plane->pitch, length);
   })
   INDEPENDENT ROLLED for (int lane = 0; lane < LANES; lane++) {
     const int x0 = (first + lane) * BLOCK_W;
     Patch patch;
     EACH(p, if (p < f->planes) UNROLL for (int j = 0; j < PATCH_H / f->p[p].sub_y + 2 * REACH_Y; j++) {
-      const int n = run_words(&f->p[p], PATCH_W), bytes = f->p[p].cell_bytes;
-      lane_cell(patch.rows[p][j].under, &in[p][j], lane, 0, 4 * n);
+      const int length = run_bytes(&f->p[p], PATCH_W), bytes = f->p[p].cell_bytes;
+      lane_cell(patch.rows[p][j].under, &in[p][j], lane, 0, length);
       UNROLL for (int i = 0; i < REACH_X; i++) {
         lane_cell(patch.rows[p][j].before[i], &in[p][j], lane, -(i + 1) * bytes, bytes);
-        lane_cell(patch.rows[p][j].after[i], &in[p][j], lane, 4 * n + i * bytes, bytes);
+        lane_cell(patch.rows[p][j].after[i], &in[p][j], lane, length + i * bytes, bytes);
       }
     })
     Block b;
@@ -119,7 +137,10 @@ void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *
   const Source *s = &SOURCES[0];
   // Inner blocks read whole runs on each side.
   int edge = 0;
-  EACH(p, if (p < s->f.planes) edge = most(edge, divide_up(side_words(&s->f.p[p]), run_words(&s->f.p[p], PATCH_W))))
+  EACH(p, if (p < s->f.planes) {
+    const int length = run_bytes(&s->f.p[p], PATCH_W);
+    edge = most(edge, divide_up(4 * side_words(&s->f.p[p]) + length % 4, length));
+  })
   const int blocks = divide_up(a->width, BLOCK_W), end = a->width / BLOCK_W - edge, rows = CUT ? EDGE_PIXELS : 0;
   for (int y0 = block[1] * a->tile_h; y0 < least((block[1] + 1) * a->tile_h, a->height); y0 += BLOCK_H) {
     if (y0 < most(rows, margin_y(s)) || y0 + BLOCK_H + rows > a->height || end - edge < LANES) {
