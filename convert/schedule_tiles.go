@@ -35,7 +35,7 @@ type tileLimits struct {
 
 var (
 	wideLimits   = tileLimits{image.Pt(threads, stageLines), 32 << 10, 4, true}
-	narrowLimits = tileLimits{image.Pt(threads, narrowRows), 27 << 10, 2, false}
+	narrowLimits = tileLimits{image.Pt(threads, narrowRows), 31000, 2, false}
 )
 
 // run is how many samples of a row a thread filters at once: about 16 sums, from 16 bytes a plane.

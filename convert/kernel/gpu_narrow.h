@@ -71,6 +71,10 @@ FN void filter_column(const Source *s, const Layer *l, int pass, const Staged *s
   const int at_once = pass_components(s, pass, 4) * taps > 8 ? ROWS_AT_ONCE / 2 : ROWS_AT_ONCE;
   const u8 *starts[4];
   EACH(p, if (plane_stride(s, pass, p)) starts[p] = row_from(l->planes[p].data, base, plane_stride(s, pass, p)))
+  // Each half of a warp asks for the rows to come, so that they need not each wait for memory.
+  ROLLED for (int y = rows.first + rows.from + at_once + threadIdx.x % 16; NVIDIA && !adding && y < least(rows.first + rows.to, down->hi); y += 16) {
+    EACH(p, if (plane_stride(s, pass, p)) prefetch(row_from(starts[p], most(y, 0), l->planes[p].pitch)))
+  }
   column += rows.from * st->row_pitch;
   ROLLED for (int top = rows.first + rows.from; top < rows.first + rows.to; top += at_once, column += at_once * st->row_pitch) {
     float sums[ROWS_AT_ONCE][4];

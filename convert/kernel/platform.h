@@ -139,12 +139,15 @@ FN void await_earlier_kernels(void) {}
 #endif
 
 #if defined(__CUDA_ARCH__)
+FN void prefetch(const u8 *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
+
 // One instruction, whose result the compiler keeps whole, so that constant offsets from it cost nothing.
 FN const u8 *row_from(const u8 *p, int row, int pitch) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(p) : "r"(row), "r"(pitch));
   return p;
 }
 #else
+FN void prefetch(const u8 *p) {}
 FN const u8 *row_from(const u8 *p, int row, int pitch) { return p + (i64)row * pitch; }
 #endif
 
