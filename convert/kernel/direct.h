@@ -43,12 +43,14 @@ FN void read_patch(const Format *f, const Layer *l, Patch *patch, int p, int x0,
   }
 }
 
-// Sample x of a row of the patch, raw.
-FN float patch_sample(const Format *f, int c, const PatchRow *row, int x) {
+// Sample x of a row of the patch.
+FN Field patch_field(const Format *f, int c, const PatchRow *row, int x) {
   const int per_cell = f->c[c].per_cell, across = PATCH_W / f->c[c].sub_x;
-  if (x < 0) return unpack(f, c, row->before[(-x - 1) / per_cell], per_cell - 1 - (-x - 1) % per_cell);
-  return x < across ? unpack(f, c, row->under, x) : unpack(f, c, row->after[(x - across) / per_cell], (x - across) % per_cell);
+  if (x < 0) return field_at(f, c, row->before[(-x - 1) / per_cell], per_cell - 1 - (-x - 1) % per_cell);
+  return x < across ? field_at(f, c, row->under, x) : field_at(f, c, row->after[(x - across) / per_cell], (x - across) % per_cell);
 }
+
+FN float patch_sample(const Format *f, int c, const PatchRow *row, int x) { return raw_value(f, c, patch_field(f, c, row, x)); }
 
 typedef struct {
   int start, count;
@@ -70,6 +72,29 @@ FN float apply_taps(const Taps *taps, const float *line, int stride) {
     if (k < taps->count) sum += taps->weights[k] * line[(taps->start + k) * stride];
   }
   return sum;
+}
+
+// Shrinking by a whole ratio, the weights are often whole parts of this.
+#define PARTS (2 * RATIO_IN * RATIO_IN)
+
+FN u32 parts_of(float weight) { return (u32)(int)(weight * PARTS + 0.5f); }
+
+FN int in_whole_parts(const Taps *taps) {
+  int whole = 1;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) whole &= magnitude(taps->weights[k] * PARTS - (float)parts_of(taps->weights[k])) < 1e-5f;
+  return whole;
+}
+
+// PARTS times apply_taps down column x of bytes. The host pays dearly for each byte that it makes
+// a float, and this way each integer operation serves two columns.
+FN float sum_parts(const Format *f, int c, const Taps *taps, const PatchRow *rows, int x) {
+  u32 sum = 0;
+  UNROLL for (int k = 0; k < FIXED_TAPS; k++) {
+    if (k >= taps->count) continue;
+    Field byte = patch_field(f, c, &rows[taps->start + k], x);
+    sum += parts_of(taps->weights[k]) * (byte.word >> (byte.shift & 8) & 0x00ff00ff);
+  }
+  return raw_field(sum, patch_field(f, c, rows, x).shift & 16, 16);
 }
 
 // The factor that makes up for the taps outside samples 0 to count-1, when the block's first is at origin.
@@ -109,7 +134,12 @@ FN void filter_component(const Source *s, const Layer *l, const Patch *patch, Bl
   Taps rows[BLOCK_H + 1], columns[BLOCK_W + 1];
   UNROLL for (int y = -margin_y(s); y < height; y++) rows[y + 1] = fixed_taps(s, &axes[1], y);
   UNROLL for (int x = -margin_x(s); x < width; x++) columns[x + 1] = fixed_taps(s, &axes[0], x);
-  OVER(x, y, 0, -margin_y(s), across + 2 * REACH_X, height) lines[y + 1][x] = apply_taps(&rows[y + 1], &samples[REACH_Y][x], pitch);
+  int in_parts = !GPU && inner && RATIO_OUT == 1 && SCALED && k->bits == 8 && !fixed_weighted(s);
+  UNROLL for (int y = -margin_y(s); y < height; y++) in_parts = in_parts && in_whole_parts(&rows[y + 1]);
+  OVER(x, y, 0, -margin_y(s), across + 2 * REACH_X, height) {
+    lines[y + 1][x] = in_parts ? sum_parts(f, c, &rows[y + 1], &patch->rows[k->plane][REACH_Y], x - REACH_X) : apply_taps(&rows[y + 1], &samples[REACH_Y][x], pitch);
+  }
+  if (in_parts) OVER(i, x, 0, -margin_x(s), FIXED_TAPS, width) columns[x + 1].weights[i] /= PARTS;
   OVER(x, y, -margin_x(s), -margin_y(s), width, height) AT(b, c, x, y) = apply_taps(&columns[x + 1], &lines[y + 1][REACH_X], 1);
   if (c == ALPHA && !fixed_weighted(s)) OVER(x, y, -margin_x(s), -margin_y(s), width, height) AT(b, c, x, y) *= alpha_unit(s);
 }

@@ -5,11 +5,22 @@ FN int sample_bit(const Format *f, int c, int i) {
   return i / k->per_cell * f->p[k->plane].cell_bytes * 8 + k->at[i % k->per_cell];
 }
 
-// Sample i of component c, raw.
-FN float unpack(const Format *f, int c, const u32 *words, int i) {
+// A sample, still in its word.
+typedef struct {
+  u32 word;
+  int shift;
+} Field;
+
+FN Field field_at(const Format *f, int c, const u32 *words, int i) {
   int bit = sample_bit(f, c, i);
-  return raw_field(words[bit / 32], bit % 32, f->c[c].bits);
+  Field field = {words[bit / 32], bit % 32};
+  return field;
 }
+
+FN float raw_value(const Format *f, int c, Field field) { return raw_field(field.word, field.shift, f->c[c].bits); }
+
+// Sample i of component c, raw.
+FN float unpack(const Format *f, int c, const u32 *words, int i) { return raw_value(f, c, field_at(f, c, words, i)); }
 
 // An 8x8 Bayer pattern between -½ and ½.
 FN float dither_at(int x, int y) {
