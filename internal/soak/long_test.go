@@ -25,7 +25,7 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 				time.Sleep(time.Duration(random.IntN(500)) * time.Microsecond)
 				p.Close()
 			}
-			expectNothingLeft(t, "after a cycle")
+			expectNothingLeft(t, "after a cycle of "+job)
 		}
 		for n := range len(jobs) {
 			cycle(n)
@@ -37,6 +37,24 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 		freeAfter, after := freeMiB(t, v), measure(t)
 		t.Logf("%d cycles: %+v became %+v; free device memory %d MiB became %d", cycles, before, after, free, freeAfter)
 		expectFlat(t, before, after)
+	})
+}
+
+// Allocation queries are then still on their way while the elements stop.
+func TestStoppingDuringNegotiation(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
+		random, job := rand.New(rand.NewPCG(0, 21)), jobs[len(jobs)-1].text
+		finish(t, job)
+		for range count(500, 2000) {
+			p := newJob(t, job, -1)
+			p.Play()
+			// Sleeping is too coarse.
+			for start, wait := time.Now(), time.Duration(random.IntN(3000))*time.Microsecond; time.Since(start) < wait; {
+				continue
+			}
+			p.Close()
+			expectNothingLeft(t, "after an early stop")
+		}
 	})
 }
 

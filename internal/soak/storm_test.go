@@ -180,6 +180,10 @@ func TestStorm(t *testing.T) {
 		s.pruneAll()
 		s.p.Close()
 		expectNothingLeft(t, "after the storm")
+		// A task's thread holds it for a moment after the pipeline has gone.
+		for start := time.Now(); liveObjects() != "" && time.Since(start) < 5*time.Second; {
+			time.Sleep(10 * time.Millisecond)
+		}
 		if leaked := liveObjects(); leaked != "" {
 			t.Errorf("GStreamer's leak tracer sees:\n%s", leaked)
 		}

@@ -27,9 +27,20 @@ static void set_context(GstElement *element, GstContext *context) {
 	GST_ELEMENT_CLASS(parent)->set_context(element, context);
 }
 
+static gboolean is_flushing(GstPad *pad) {
+	GST_OBJECT_LOCK(pad);
+	gboolean flushing = GST_PAD_IS_FLUSHING(pad);
+	GST_OBJECT_UNLOCK(pad);
+	return flushing;
+}
+
 static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQuery *query) {
 	if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && gstgpuAnswer(trans, query))
 		return TRUE;
+	// Unlike buffers and events, these reach a pad that is being shut down. Answered, they would race
+	// with stop, and the parent class would keep a pool after it has let go of the last.
+	if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && is_flushing(trans->sinkpad))
+		return FALSE;
 	return parent->query(trans, direction, query);
 }
 
