@@ -17,7 +17,8 @@ func NewGPUScheduleRunner(cpu *device.Device) *Runner {
 	r.onHost = false
 	r.programs.load = func(p rtc.Program) (*device.Module, error) {
 		p.Source = gpuOnHost + p.Source
-		p.Options = []string{"-O1", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}
+		// The frames are small, and forced inlining would take longer than it saves.
+		p.Options = []string{"-O1", "-Dalways_inline=unused", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}
 		return cpu.Load(p)
 	}
 	return r
