@@ -4,6 +4,7 @@ package compositor
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -116,7 +117,7 @@ func (m *mixer) draw(out shim.Buffer) (err error) {
 	defer func() {
 		for i := range m.planes {
 			if m.drawn[i] {
-				err = firstOf(err, m.feeds[i].port.End())
+				err = cmp.Or(err, m.feeds[i].port.End())
 			}
 		}
 	}()
@@ -133,14 +134,6 @@ func (m *mixer) draw(out shim.Buffer) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = firstOf(err, m.output.End()) }()
+	defer func() { err = cmp.Or(err, m.output.End()) }()
 	return m.runner.Run(m.stream, dst, m.planes...)
-}
-
-// firstOf keeps the cause of a failure rather than its consequence.
-func firstOf(cause, later error) error {
-	if cause == nil {
-		return later
-	}
-	return cause
 }

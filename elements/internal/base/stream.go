@@ -9,6 +9,7 @@ static void propose_crop(GstQuery *query) { gst_query_add_allocation_meta(query,
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -196,21 +197,13 @@ func (e *Element) run(in, out shim.Buffer) (err error) {
 	if e.planes[0], err = e.input.Begin(in); err != nil {
 		return err
 	}
-	defer func() { err = first(err, e.input.End()) }()
+	defer func() { err = cmp.Or(err, e.input.End()) }()
 	dst, err := e.output.Begin(out)
 	if err != nil {
 		return err
 	}
-	defer func() { err = first(err, e.output.End()) }()
+	defer func() { err = cmp.Or(err, e.output.End()) }()
 	return e.runner.Run(e.stream, dst, e.planes[:]...)
-}
-
-// first keeps the cause of a failure rather than its consequence.
-func first(cause, later error) error {
-	if cause != nil {
-		return cause
-	}
-	return later
 }
 
 func cbool(b bool) C.gboolean {
