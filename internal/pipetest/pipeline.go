@@ -24,6 +24,8 @@ static gboolean has_property(GstObject *object, const char *name) {
 }
 
 static void unref_message(GstMessage *m) { gst_message_unref(m); }
+
+static int references(GstElement *element) { return g_atomic_int_get(&G_OBJECT(element)->ref_count); }
 */
 import "C"
 
@@ -118,12 +120,19 @@ func (p *Pipeline) Stop() {
 	clear(p.pushed)
 }
 
-// Close stops and frees the pipeline.
+// Close stops the pipeline, and has freed it when it returns.
 func (p *Pipeline) Close() {
 	if p.bin == nil {
 		return
 	}
 	p.Stop()
+	// A bin ends an asynchronous state change on another thread, whose reference can outlast the stop.
+	for deadline := time.Now().Add(patience); C.references(p.bin) > 1; time.Sleep(100 * time.Microsecond) {
+		if time.Now().After(deadline) {
+			p.t.Errorf("the stopped pipeline has %d other references", C.references(p.bin)-1)
+			break
+		}
+	}
 	C.gst_object_unref(C.gpointer(p.bus))
 	C.gst_object_unref(C.gpointer(p.bin))
 	p.bin = nil
