@@ -52,13 +52,21 @@ typedef struct {
   int words[RUN_WORDS + 2 * SIDE_WORDS][LANES];
 } LaneRow;
 
+// One half word to each lane.
+FN Ints widen(const u8 *from) {
+  typedef u16 Halves __attribute__((vector_size(LANES * 2), aligned(1)));
+#if defined(__AVX2__)
+  Ints v;  // GCC would take four instructions
+  __asm__("vpmovzxwd %1, %0" : "=v"(v) : "m"(*(const Halves *)from));
+  return v;
+#else
+  return __builtin_convertvector(*(const Halves *)from, Ints);
+#endif
+}
+
 // A run may be half a word. Its words then overlap those of the next lane.
 FN void spread_row(LaneRow *to, const u8 *run, int side) {
-  typedef u16 Halves __attribute__((vector_size(LANES * 2), aligned(1)));
-  UNROLL for (int k = -side; k <= side; k++) {
-    Ints low = __builtin_convertvector(*(const Halves *)(run + 4 * k), Ints), high = __builtin_convertvector(*(const Halves *)(run + 4 * k + 2), Ints);
-    *(Ints *)to->words[k + SIDE_WORDS] = low | high << 16;
-  }
+  UNROLL for (int k = -side; k <= side; k++) *(Ints *)to->words[k + SIDE_WORDS] = widen(run + 4 * k) | widen(run + 4 * k + 2) << 16;
 }
 
 FN void deal_row(LaneRow *to, const u8 *run, int n, int side) {
@@ -126,7 +134,8 @@ FN void lane_blocks(const Args *a, int first, int y0) {
 
 OUTLINED void inner_blocks(const Args *args, int from, int to, int y0) {
   const Args a = *args;  // so that no store can be thought to change it
-  for (int next = from; next < to; next += LANES) lane_blocks(&a, least(next, to - LANES), y0);
+  // The first and last vectors overlap their neighbours, so that those between keep to cache lines.
+  for (int next = from; next < to; next = (next + LANES) & -LANES) lane_blocks(&a, least(next, to - LANES), y0);
 }
 
 OUTLINED void edge_blocks(const Args *a, int from, int to, int y0) {
