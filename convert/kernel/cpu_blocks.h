@@ -142,6 +142,42 @@ OUTLINED void edge_blocks(const Args *a, int from, int to, int y0) {
   for (int i = from; i < to; i++) direct_block(a, i * BLOCK_W, y0);
 }
 
+// Whether the blocks at the sides differ from the others only in that the edge cells repeat.
+FN int sides_only_repeat(const Source *s) {
+  int plain = !CUT && (s->separate || OUT.sub_x == 1);
+  EACH(c, plain &= s->f.c[c].per_cell == 1)
+  return plain;
+}
+
+#define PAD_BYTES (4 * (RUN_WORDS + SIDE_WORDS))
+
+// A copy of one vector's input, with the cells beside it.
+typedef struct {
+  u8 rows[4][PATCH_H + 2 * REACH_Y][4 * RUN_WORDS * LANES + 2 * PAD_BYTES];
+} Padded;
+
+// Does the vector at one side from a copy. The planes of view, which is otherwise a, are put there.
+OUTLINED void padded_blocks(const Args *a, Args *view, Padded *copy, int first, int y0) {
+  const Format *f = &SOURCES[0].f;
+  EACH(p, if (p < f->planes) {
+    const Surface *plane = &a->layer.planes[p];
+    const int length = run_bytes(&f->p[p], PATCH_W), bytes = f->p[p].cell_bytes, cells = length / bytes;
+    const int top = y0 / BLOCK_H * (PATCH_H / f->p[p].sub_y) - REACH_Y, last = last_cell(&f->p[p], a->layer.width);
+    UNROLL for (int j = 0; j < PATCH_H / f->p[p].sub_y + 2 * REACH_Y; j++) {
+      const u8 *row = row_of(plane, within(top + j, 0, plane->rows - 1));
+      u8 *run = copy->rows[p][j] + PAD_BYTES;
+      __builtin_memcpy(run, row + first * length, LANES * length);
+      UNROLL for (int i = 0; i < REACH_X; i++) {
+        __builtin_memcpy(run - (i + 1) * bytes, row + most(first * cells - 1 - i, 0) * bytes, bytes);
+        __builtin_memcpy(run + LANES * length + i * bytes, row + least((first + LANES) * cells + i, last) * bytes, bytes);
+      }
+    }
+    view->layer.planes[p].pitch = sizeof copy->rows[p][0];
+    view->layer.planes[p].data = (u8 *)((i64)copy->rows[p] + PAD_BYTES - first * length - top * (i64)sizeof copy->rows[p][0]);
+  })
+  inner_blocks(view, first, first + LANES, y0);
+}
+
 void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *scratch) {
   const Source *s = &SOURCES[0];
   // Inner blocks read whole runs on each side.
@@ -151,13 +187,20 @@ void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *
     edge = most(edge, divide_up(4 * side_words(&s->f.p[p]) + length % 4, length));
   })
   const int blocks = divide_up(a->width, BLOCK_W), end = a->width / BLOCK_W - edge, rows = CUT ? EDGE_PIXELS : 0;
+  const int pads = edge > 0 && edge <= LANES && sides_only_repeat(s) && a->width % BLOCK_W == 0 && blocks >= 3 * LANES;
+  Args view = *a;
+  Padded copy;
   for (int y0 = block[1] * a->tile_h; y0 < least((block[1] + 1) * a->tile_h, a->height); y0 += BLOCK_H) {
     if (y0 < most(rows, margin_y(s)) || y0 + BLOCK_H + rows > a->height || end - edge < LANES) {
       edge_blocks(a, 0, blocks, y0);
-      continue;
+    } else if (pads) {
+      padded_blocks(a, &view, &copy, 0, y0);
+      inner_blocks(a, LANES, blocks - LANES, y0);
+      padded_blocks(a, &view, &copy, blocks - LANES, y0);
+    } else {
+      edge_blocks(a, 0, edge, y0);
+      inner_blocks(a, edge, end, y0);
+      edge_blocks(a, end, blocks, y0);
     }
-    edge_blocks(a, 0, edge, y0);
-    inner_blocks(a, edge, end, y0);
-    edge_blocks(a, end, blocks, y0);
   }
 }
