@@ -20,6 +20,7 @@ type transfer struct {
 	bytes, count           int
 
 	rowsPerPiece, piecesPerRow int
+	pieceBytes                 int // of one row
 	driverTurn                 sync.Mutex
 	failed                     atomic.Bool
 	err                        error // written by whoever sets failed
@@ -62,18 +63,39 @@ func (p *Pool) Download(s driver.Stream, dst []byte, src driver.Pointer, r drive
 }
 
 func (t *transfer) run(p *Pool, r driver.Rows) error {
-	size := p.tuning.SlotBytes
-	t.pool, t.bytes, t.count = p, r.Bytes, r.Count
-	t.rowsPerPiece, t.piecesPerRow = max(1, size/r.Bytes), (r.Bytes+size-1)/size
 	threads := p.tuning.Threads
 	if r.Bytes*r.Count < worthThreads {
 		threads = 1
 	}
-	parallel.Run(t, (r.Count+t.rowsPerPiece-1)/t.rowsPerPiece*t.piecesPerRow, threads)
+	t.pool, t.bytes, t.count = p, r.Bytes, r.Count
+	if slot := p.tuning.SlotBytes; r.Count == 1 || r.Bytes > slot {
+		t.rowsPerPiece, t.pieceBytes = 1, min(ceilDiv(share(r.Bytes, slot, threads), pieceUnit)*pieceUnit, slot)
+	} else {
+		t.rowsPerPiece, t.pieceBytes = share(r.Count, slot/r.Bytes, threads), r.Bytes
+	}
+	t.piecesPerRow = ceilDiv(r.Bytes, t.pieceBytes)
+	parallel.Run(t, ceilDiv(r.Count, t.rowsPerPiece)*t.piecesPerRow, threads)
 	err := t.err
 	t.host = nil
 	transfers.Put(t)
 	return err
+}
+
+// pieceUnit keeps the pieces of a row as aligned as the row is.
+const pieceUnit = 4096
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// share gives a size of at most limit that divides total among the threads in whole rounds.
+func share(total, limit, threads int) int {
+	return ceilDiv(total, ceilDiv(total, limit*threads)*threads)
+}
+
+func fill(slot, src []byte, r driver.Rows) {
+	for y := range r.Count {
+		fillRow(slot[y*r.DstPitch:][:r.Bytes], src[y*r.SrcPitch:][:r.Bytes])
+	}
+	fence()
 }
 
 func (t *transfer) Do(item int) {
@@ -87,8 +109,8 @@ func (t *transfer) Do(item int) {
 
 func (t *transfer) piece(item int) error {
 	p := t.pool
-	y, x := item/t.piecesPerRow*t.rowsPerPiece, item%t.piecesPerRow*p.tuning.SlotBytes
-	bytes, count := min(t.bytes-x, p.tuning.SlotBytes), min(t.count-y, t.rowsPerPiece)
+	y, x := item/t.piecesPerRow*t.rowsPerPiece, item%t.piecesPerRow*t.pieceBytes
+	bytes, count := min(t.bytes-x, t.pieceBytes), min(t.count-y, t.rowsPerPiece)
 	host, device := t.host[y*t.hostPitch+x:], t.device+driver.Pointer(y*t.devicePitch+x)
 	rows := func(dstPitch, srcPitch int) driver.Rows {
 		return driver.Rows{Bytes: bytes, Count: count, DstPitch: dstPitch, SrcPitch: srcPitch}.Merged()
@@ -100,7 +122,7 @@ func (t *transfer) piece(item int) error {
 	}
 	s.user = t.stream
 	if t.upload {
-		driver.CopyRows(s.bytes, host, rows(bytes, t.hostPitch))
+		fill(s.bytes, host, rows(bytes, t.hostPitch))
 		t.takeTurn()
 		err = p.drv.Upload(t.stream, device, s.bytes, rows(t.devicePitch, bytes))
 	} else {
