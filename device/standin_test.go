@@ -324,3 +324,45 @@ func TestGraphicsResource(t *testing.T) {
 		}
 	})
 }
+
+func TestTexturesAreCopiedByAKernelWhereItCan(t *testing.T) {
+	t.Parallel()
+	fakecuda.Run(t, func(t *testing.T, driver *fakecuda.Driver) {
+		d := devtest.Open(t, device.NVIDIA)
+		s, p := devtest.Stream(t, d), devtest.Alloc(t, d, 1<<18)
+		driver.Set(fakecuda.GLDevice, 0)
+		for _, c := range []struct {
+			what                                string
+			skip, bytes, pitch, noJIT, launches int
+		}{
+			{what: "aligned rows", bytes: 48, pitch: 64, launches: 2},
+			{what: "whole rows", bytes: 256, pitch: 256, launches: 2},
+			{what: "ragged rows", bytes: 44, pitch: 64},
+			{what: "a ragged pitch", bytes: 48, pitch: 52},
+			{what: "an unaligned start", skip: 4, bytes: 48, pitch: 64},
+			{what: "a driver with no compiler", bytes: 48, pitch: 64, noJIT: 1},
+		} {
+			driver.Set(fakecuda.RejectPTX, int64(c.noJIT))
+			texture, err := d.RegisterGLTexture(1, 0x0de1, device.ReadWrite)
+			devtest.Check(t, err)
+			const count = 37
+			want, got := make([]byte, c.bytes*count), make([]byte, c.bytes*count)
+			for i := range want {
+				want[i] = byte(i%251 + c.pitch)
+			}
+			rows := device.Rows{Bytes: c.bytes, Count: count, DstPitch: c.pitch, SrcPitch: c.pitch}
+			up, down := rows, rows
+			up.SrcPitch, down.DstPitch = c.bytes, c.bytes
+			in, out, before := p+device.Pointer(c.skip), p+device.Pointer(1<<17+c.skip), driver.Calls("cuLaunchKernel")
+			devtest.Check(t, errors.Join(s.Upload(in, want, up), texture.CopyFrom(s, in, rows),
+				texture.CopyTo(s, out, rows), s.Download(got, out, down)))
+			if launches := driver.Calls("cuLaunchKernel") - before; !bytes.Equal(got, want) || launches != c.launches {
+				t.Errorf("%s: %d launches, and the same bytes: %v", c.what, launches, bytes.Equal(got, want))
+			}
+			devtest.Check(t, texture.Unregister())
+			if live := driver.Live(0); live.Resources+live.Modules != 0 {
+				t.Errorf("%s left %+v", c.what, live)
+			}
+		}
+	})
+}

@@ -79,8 +79,9 @@ func TestEveryGLFormat(t *testing.T) {
 			if !memory.Holds(featureGL, format) {
 				continue
 			}
-			for seed := range uint64(2) {
-				f := reference.NewFrame(picture(format, 66, 34), reference.Spacing{Align: 4}).Noise(seed)
+			// A kernel copies rows that are multiples of 16 bytes, and the driver the others.
+			for seed, width := range []int{66, 66, 288, 288} {
+				f := reference.NewFrame(picture(format, width, 34), reference.Spacing{Align: 4}).Noise(uint64(seed))
 				same(t, from.Through(f).Frame, f)
 				same(t, to.Through(f).Frame, f)
 				same(t, mapped.Through(f).Frame, f)

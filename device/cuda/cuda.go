@@ -56,10 +56,11 @@ func (l *library) device(context driver.Context, handle int32) driver.Device {
 	common := &cudalike.Device{
 		API: &l.API, Scope: &scope{l, context}, ID: int(handle), Context: context, Pageable: inlineUpload,
 	}
+	base := &textures{Device: common, lib: l, surfaces: map[driver.Resource]surface{}}
 	if !l.launchEx.Found() {
-		return common
+		return base
 	}
-	return &device{Device: common, lib: l}
+	return &device{textures: base}
 }
 
 func (l *library) retainPrimary(handle int32) (driver.Context, error) {

@@ -24,8 +24,7 @@ const (
 // device launches with cuLaunchKernelEx, which can overlap kernels. Its manual asks only that the stream and the
 // function be of one context, so a launch is a single call, with no context made current around it.
 type device struct {
-	*cudalike.Device
-	lib *library
+	*textures
 	// needsContext is set once the driver has refused such a launch and then taken it with the context current.
 	needsContext atomic.Bool
 }

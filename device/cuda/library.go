@@ -29,6 +29,8 @@ type library struct {
 	primaryRetain, primaryRelease, primaryState    dl.Func
 	contextPush, contextPop, contextDevice         dl.Func
 
+	describeArray, surfaceCreate, surfaceDestroy dl.Func
+
 	funcAttribute dl.Func
 	launchEx      dl.Func // optional: from CUDA 11.8
 
@@ -74,6 +76,9 @@ func (l *library) symbols() dl.Symbols {
 		"cuModuleGetFunction":                   &l.ModuleGetFunction,
 		"cuFuncGetAttribute":                    &l.funcAttribute,
 		"cuLaunchKernel":                        &l.LaunchKernel,
+		"cuArrayGetDescriptor_v2":               &l.describeArray,
+		"cuSurfObjectCreate":                    &l.surfaceCreate,
+		"cuSurfObjectDestroy":                   &l.surfaceDestroy,
 		"cuGLGetDevices_v2":                     &l.GLGetDevices,
 		"cuGraphicsGLRegisterBuffer":            &l.GraphicsGLRegisterBuffer,
 		"cuGraphicsGLRegisterImage":             &l.GraphicsGLRegisterImage,

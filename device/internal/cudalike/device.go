@@ -91,8 +91,8 @@ func (d *Device) Call(f dl.Func, args ...uintptr) error {
 	return d.callWith(s, f, args...)
 }
 
-// create calls a function whose first argument receives a handle.
-func (d *Device) create(f dl.Func, args ...uintptr) (uintptr, error) {
+// Create calls a function whose first argument receives a handle.
+func (d *Device) Create(f dl.Func, args ...uintptr) (uintptr, error) {
 	s := getScratch()
 	defer scratches.Put(s)
 	if err := d.callWith(s, f, append([]uintptr{address(&s.out[0])}, args...)...); err != nil {
@@ -101,8 +101,8 @@ func (d *Device) create(f dl.Func, args ...uintptr) (uintptr, error) {
 	return s.out[0], nil
 }
 
-// free frees what queued work may still use.
-func (d *Device) free(f dl.Func, handle uintptr) error {
+// FreeAfterWork frees what queued work may still use.
+func (d *Device) FreeAfterWork(f dl.Func, handle uintptr) error {
 	var err error
 	if d.API.CtxSynchronize.Found() {
 		err = d.Call(d.API.CtxSynchronize)
@@ -127,16 +127,18 @@ func (d *Device) Memory() (free, total int64, err error) {
 
 // Alloc implements driver.Device.
 func (d *Device) Alloc(size int) (driver.Pointer, error) {
-	p, err := d.create(d.API.MemAlloc, uintptr(size))
+	p, err := d.Create(d.API.MemAlloc, uintptr(size))
 	return driver.Pointer(p), err
 }
 
 // Free implements driver.Device.
-func (d *Device) Free(p driver.Pointer, _ int) error { return d.free(d.API.MemFree, uintptr(p)) }
+func (d *Device) Free(p driver.Pointer, _ int) error {
+	return d.FreeAfterWork(d.API.MemFree, uintptr(p))
+}
 
 // AllocHost implements driver.Device.
 func (d *Device) AllocHost(size int) ([]byte, error) {
-	p, err := d.create(d.API.MemHostAlloc, uintptr(size), HostAllocPortable)
+	p, err := d.Create(d.API.MemHostAlloc, uintptr(size), HostAllocPortable)
 	if err != nil {
 		return nil, err
 	}
@@ -144,11 +146,11 @@ func (d *Device) AllocHost(size int) ([]byte, error) {
 }
 
 // FreeHost implements driver.Device.
-func (d *Device) FreeHost(b []byte) error { return d.free(d.API.MemFreeHost, dl.Address(b)) }
+func (d *Device) FreeHost(b []byte) error { return d.FreeAfterWork(d.API.MemFreeHost, dl.Address(b)) }
 
 // NewStream implements driver.Device.
 func (d *Device) NewStream() (driver.Stream, error) {
-	s, err := d.create(d.API.StreamCreate, StreamNonBlocking)
+	s, err := d.Create(d.API.StreamCreate, StreamNonBlocking)
 	return driver.Stream(s), err
 }
 
@@ -157,7 +159,7 @@ func (d *Device) FreeStream(s driver.Stream) error { return d.Call(d.API.StreamD
 
 // NewEvent implements driver.Device.
 func (d *Device) NewEvent() (driver.Event, error) {
-	e, err := d.create(d.API.EventCreate, EventBlockingSync|EventDisableTiming)
+	e, err := d.Create(d.API.EventCreate, EventBlockingSync|EventDisableTiming)
 	return driver.Event(e), err
 }
 
@@ -203,18 +205,20 @@ func (d *Device) Sync(e driver.Event) error {
 func (d *Device) Load(code []byte) (driver.Module, error) {
 	image := append(code[:len(code):len(code)], 0) // PTX is a C string.
 	defer runtime.KeepAlive(image)
-	m, err := d.create(d.API.ModuleLoadData, dl.Address(dl.Escape(image)))
+	m, err := d.Create(d.API.ModuleLoadData, dl.Address(dl.Escape(image)))
 	return driver.Module(m), err
 }
 
 // Unload implements driver.Device.
-func (d *Device) Unload(m driver.Module) error { return d.free(d.API.ModuleUnload, uintptr(m)) }
+func (d *Device) Unload(m driver.Module) error {
+	return d.FreeAfterWork(d.API.ModuleUnload, uintptr(m))
+}
 
 // Kernel implements driver.Device.
 func (d *Device) Kernel(m driver.Module, name string) (driver.Kernel, error) {
 	text := dl.Escape(append([]byte(name), 0))
 	defer runtime.KeepAlive(text)
-	k, err := d.create(d.API.ModuleGetFunction, uintptr(m), dl.Address(text))
+	k, err := d.Create(d.API.ModuleGetFunction, uintptr(m), dl.Address(text))
 	return driver.Kernel(k), err
 }
 

@@ -27,7 +27,7 @@ func (d *Device) register(f dl.Func, args ...uintptr) (driver.Resource, error) {
 	var r uintptr
 	err := d.drivesGL()
 	if err == nil {
-		r, err = d.create(f, args...)
+		r, err = d.Create(f, args...)
 	}
 	// Drivers answer a foreign GL with many codes, "unknown" among them.
 	if err != nil && !errors.Is(err, driver.ErrOutOfMemory) && !errors.Is(err, driver.ErrLost) {
@@ -81,9 +81,18 @@ func (d *Device) Mapped(r driver.Resource) (driver.Pointer, int, error) {
 	return driver.Pointer(s.out[0]), int(s.out[1]), err
 }
 
+// Array is the handle of a mapped texture's storage.
+type Array uintptr
+
+// MappedArray locates a mapped texture.
+func (d *Device) MappedArray(r driver.Resource) (Array, error) {
+	array, err := d.Create(d.API.GraphicsSubResourceGetMappedArray, uintptr(r), 0, 0)
+	return Array(array), err
+}
+
 func (d *Device) texture(r driver.Resource) (Side, error) {
-	array, err := d.create(d.API.GraphicsSubResourceGetMappedArray, uintptr(r), 0, 0)
-	return Side{Kind: MemoryArray, Array: array}, err
+	array, err := d.MappedArray(r)
+	return Side{Kind: MemoryArray, Array: uintptr(array)}, err
 }
 
 // ReadTexture implements driver.Graphics.

@@ -192,10 +192,12 @@ CUresult cuGLGetDevices(unsigned *found, CUdevice *devices, unsigned room, CUGLD
 
 static CUresult register_object(CUgraphicsResource *out, unsigned flags, GLenum target)
 {
-    REQUIRE(flags <= CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD, CUDA_ERROR_INVALID_VALUE);
+    unsigned as_surface = target ? flags & CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST : 0;
+    REQUIRE(flags - as_surface <= CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(settings[GL_DEVICE] == current()->device, CUDA_ERROR_INVALID_GRAPHICS_CONTEXT);
     Object *resource = allocate(RESOURCE, RESOURCE_PITCH * RESOURCE_ROWS);
     resource->flags = target;
+    resource->as_surface = as_surface;
     *out = (CUgraphicsResource)resource->handle;
     return CUDA_SUCCESS;
 }
@@ -218,6 +220,7 @@ CUresult cuGraphicsUnregisterResource(CUgraphicsResource handle)
     FREEING_CALL;
     FIND(resource, handle, RESOURCE);
     REQUIRE(!resource->mapped, CUDA_ERROR_ALREADY_MAPPED);
+    EACH(surface, SURFACE) REQUIRE(surface->owner != resource->handle, CUDA_ERROR_INVALID_VALUE);
     finish_all();
     destroy(resource);
     return injected(__func__);
@@ -262,4 +265,31 @@ CUresult cuGraphicsSubResourceGetMappedArray(CUarray *out, CUgraphicsResource ha
     REQUIRE(resource->mapped && !index && !level, CUDA_ERROR_NOT_MAPPED);
     *out = (CUarray)handle;
     return resource->flags ? CUDA_SUCCESS : CUDA_ERROR_NOT_MAPPED_AS_ARRAY;
+}
+
+CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *out, CUarray array)
+{
+    CALL;
+    FIND(texture, array, RESOURCE);
+    *out = (CUDA_ARRAY_DESCRIPTOR){RESOURCE_PITCH / 4, RESOURCE_ROWS, CU_AD_FORMAT_UNSIGNED_INT8, 4};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuSurfObjectCreate(CUsurfObject *out, const CUDA_RESOURCE_DESC *description)
+{
+    CALL;
+    FIND(texture, description->res.array.hArray, RESOURCE);
+    REQUIRE(description->resType == CU_RESOURCE_TYPE_ARRAY && texture->mapped && texture->as_surface, CUDA_ERROR_INVALID_VALUE);
+    Object *surface = create(SURFACE);
+    surface->owner = texture->handle;
+    *out = surface->handle;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuSurfObjectDestroy(CUsurfObject handle)
+{
+    FREEING_CALL;
+    FIND(surface, handle, SURFACE);
+    destroy(surface);
+    return injected(__func__);
 }

@@ -1,4 +1,4 @@
-// Modules and launches. No GPU code runs: the device suite's two kernels are done in C, and others do nothing.
+// Modules and launches. No GPU code runs: the device suite's two kernels and the texture copy are done in C, and others do nothing.
 
 static char *last_ptx;
 static int64_t overlapped;
@@ -102,6 +102,22 @@ CUresult cuFuncGetAttribute(int *out, CUfunction_attribute attribute, CUfunction
     return CUDA_SUCCESS;
 }
 
+static CUresult copy_texture(const void *params, size_t threads_across, size_t threads_down, CUstream on)
+{
+    struct {
+        CUsurfObject surface;
+        CUdeviceptr data;
+        size_t pitch;
+        uint32_t bytes, count, write;
+    } a;
+    memcpy(&a, params, sizeof a);
+    FIND(surface, a.surface, SURFACE);
+    REQUIRE((a.data | a.pitch | a.bytes) % 16 == 0, CUDA_ERROR_MISALIGNED_ADDRESS);
+    REQUIRE(a.bytes <= 16 * threads_across && a.count <= threads_down, CUDA_ERROR_INVALID_VALUE);
+    End linear = {CU_MEMORYTYPE_DEVICE, .device = a.data, .pitch = a.pitch}, array = {CU_MEMORYTYPE_ARRAY, .array = (CUarray)surface->owner};
+    return copy(a.write ? array : linear, a.write ? linear : array, a.bytes, a.count, on);
+}
+
 static CUresult launch(CUfunction handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                        unsigned shared, CUstream on, void **params, void **extra)
 {
@@ -110,6 +126,8 @@ static CUresult launch(CUfunction handle, unsigned gx, unsigned gy, unsigned gz,
     REQUIRE(gx && gy && gz && gx <= INT32_MAX && gy <= 65535 && gz <= 65535, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(bx && by && bz && bz <= 64 && (uint64_t)bx * by * bz <= 1024 && shared <= 48 << 10, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(params && params[0] && !extra, CUDA_ERROR_INVALID_VALUE);
+    if (!strcmp((char *)function->bytes, "copy_texture"))
+        return copy_texture(params[0], gx * bx, gy * by, on);
     if (!function->flags)
         return enqueue(stream, (Op){0});
     struct {

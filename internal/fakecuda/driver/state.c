@@ -12,9 +12,9 @@
 
 enum { DEVICES = 2, MAX_OBJECTS = 1 << 16, MAX_NAMES = 64, MAX_DEPTH = 16 };
 
-typedef enum { CONTEXT, BUFFER, PINNED, STREAM, EVENT, MODULE, RESOURCE, FUNCTION, KINDS } Kind;
+typedef enum { CONTEXT, BUFFER, PINNED, STREAM, EVENT, MODULE, RESOURCE, FUNCTION, SURFACE, KINDS } Kind;
 static const char *const kind_names[] = {"context", "buffer", "pinned block", "stream", "event", "module",
-                                         "GL resource", "function"};
+                                         "GL resource", "function", "surface"};
 
 // A handle is a serial number above a slot number, so one that was freed never names a later object.
 typedef uintptr_t Handle;
@@ -36,8 +36,8 @@ typedef struct {
     Op *first, *last;    // a stream's queue
     uint64_t queued, done;
     Point point;  // an event's
-    Handle owner; // a function's module
-    int mapped, arch;
+    Handle owner; // a function's module, or a surface's resource
+    int mapped, as_surface, arch;
 } Object;
 
 // The settings that tests change, in the order of Go's constants.
