@@ -39,7 +39,7 @@ func drawPairs(n int) []conversion {
 
 // randomPairs times each pair at its own sizes, and unscaled at 4K.
 func randomPairs(s *session, id string) []result {
-	count, at := 30, pace{400, 3}
+	count := 30
 	if s.quick {
 		count = 2
 	}
@@ -51,8 +51,8 @@ func randomPairs(s *session, id string) []result {
 		for i, c := range drawn {
 			unscaled[i] = from(uhd(c.in.Format), uhd(c.out.Format))
 		}
-		all = append(all, s.convertAll(id+"-%da", first, drawn, at)...)
-		at4K = append(at4K, s.convertAll(id+"-%db", first, unscaled, at)...)
+		all = append(all, s.convertAll(id+"-%da", first, drawn)...)
+		at4K = append(at4K, s.convertAll(id+"-%db", first, unscaled)...)
 		first += len(drawn)
 	}
 	all = append(all, at4K...)
@@ -64,7 +64,7 @@ func randomPairs(s *session, id string) []result {
 }
 
 // convertAll records a line for each conversion, numbered from first.
-func (s *session) convertAll(idFormat string, first int, conversions []conversion, at pace) []result {
+func (s *session) convertAll(idFormat string, first int, conversions []conversion) []result {
 	var pipelines []worker.Pipeline
 	for _, c := range conversions {
 		// Placing frames takes longer than timing them, so of large ones only as many go round as make up row A's bytes.
@@ -73,7 +73,7 @@ func (s *session) convertAll(idFormat string, first int, conversions []conversio
 		pipelines = append(pipelines, p)
 	}
 	var results []result
-	for i, figures := range s.races(pipelines, at) {
+	for i, figures := range s.races(pipelines, mainPace) {
 		r := result{
 			ID: fmt.Sprintf(idFormat, first+i), Work: conversions[i].String(), Unit: microsAFrame,
 			Ours: figures[0], Peers: figures[1:], Target: target{Ratio: 1}, Detail: true,
