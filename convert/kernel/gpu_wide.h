@@ -30,6 +30,12 @@ typedef struct {
   u32 planes[4][RUN_LIMIT], lower_alpha[RUN_LIMIT];
 } RunWords;
 
+// As read_cells, from row y. A wide read's row then costs one instruction.
+FN void read_row_cells(u32 *words, const Surface *plane, int y, int cell_bytes, int first, int cells, int last, int how) {
+  const int skip = how == WIDE ? first : 0;
+  read_cells(words, row_from(plane->data + (u32)(skip * cell_bytes), y, plane->pitch), cell_bytes, first - skip, cells, last, how);
+}
+
 FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int column, int y, int how) {
   const Format *f = &s->f;
   const Component *grid = &f->c[pass];
@@ -40,8 +46,8 @@ FN void read_run(const Source *s, const Layer *l, int pass, RunWords *to, int co
       const PlaneLayout *layout = &f->p[p];
       int cells = s->run[pass] * grid->sub_x / layout->cell_pixels, first = (u32)column / s->run[pass] * cells;
       int last = last_cell(layout, l->width), paired = grid->sub_y > layout->sub_y;
-      read_cells(to->planes[p], row_of(&l->planes[p], paired ? alpha_row(l, y, 0) : y), layout->cell_bytes, first, cells, last, how);
-      if (paired) read_cells(to->lower_alpha, row_of(&l->planes[p], alpha_row(l, y, 1)), layout->cell_bytes, first, cells, last, how);
+      read_row_cells(to->planes[p], &l->planes[p], paired ? alpha_row(l, y, 0) : y, layout->cell_bytes, first, cells, last, how);
+      if (paired) read_row_cells(to->lower_alpha, &l->planes[p], alpha_row(l, y, 1), layout->cell_bytes, first, cells, last, how);
     }
   })
 }
@@ -121,7 +127,7 @@ FN void stage_band(const Source *s, const Layer *l, int pass, float *stage, int 
     float norm = reciprocal(filter_run(s, l, pass, w, table, column, sums));
     EACH(c, if (in_pass(s, pass, c)) {
       float *line = stage + (pass_components(s, pass, c) * band_rows(s, pass) + row) * STAGE_PITCH;
-      UNROLL for (int i = 0; i < run; i++) line[32 % run ? skew(offset + i) : skew(offset) + i] = sums[c][i] * norm;
+      UNROLL for (int i = 0; i < run; i++) *(32 % run ? line + skew(offset + i) : line + skew(offset) + i) = sums[c][i] * norm;
     })
   }
 }
