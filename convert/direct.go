@@ -32,6 +32,14 @@ const (
 	maxPatchBytes = 640
 )
 
+// NVRTC puts a patch that is too large for it on the stack, and the kernel is then several times as slow as the
+// general one. It does with more than maxGPUPatchRows, and for some formats with fewer, which only the compiled
+// kernel shows. maxStackBytes is room for a few spilled registers and none for a patch.
+const (
+	maxGPUPatchRows = 12
+	maxStackBytes   = 1024
+)
+
 // tallerPixels is the size from which a GPU is slower than the launch, so that a better block is worth a program.
 const tallerPixels = 4 << 20
 
@@ -136,6 +144,9 @@ func (c code) scalesDirectly(in, out image.Point) bool {
 	patch, bytes := block.Mul(c.ratio.in).Div(c.ratio.out).Add(beyond.Mul(2)), 0
 	for _, p := range s.planes {
 		bytes += patch.X * patch.Y * p.cellBytes / (p.cellPixels * p.subY)
+	}
+	if c.extra == gpuExtra && patch.Y > maxGPUPatchRows {
+		return false
 	}
 	return out.X%block.X == 0 && in.Y%s.sub.y == 0 && out.Y%c.out.sub.y == 0 && max(beyond.X, beyond.Y) <= maxReach && bytes <= maxPatchBytes
 }

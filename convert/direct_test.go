@@ -96,3 +96,22 @@ func TestANewRatioLoadsNothing(t *testing.T) {
 		}
 	})
 }
+
+// NVRTC 13.0 puts the input of each of these direct kernels on the stack, 10 KiB and more.
+func TestNoKernelWorksFromItsStack(t *testing.T) {
+	t.Parallel()
+	for _, f := range []fixedRatio{
+		{"NV12", "RGBA", 3, 2, convert.Options{Method: convert.Lanczos}},
+		{"I420", "RGB", 2, 1, convert.Options{Method: convert.Bicubic}},
+		{"YUY2", "RGBA", 4, 1, convert.Options{}},
+	} {
+		t.Run(fmt.Sprintf("%s to %s", f.from, f.to), func(t *testing.T) {
+			t.Parallel()
+			rig := pixeltest.NewRig(t, devtest.GPU(t))
+			devtest.Check(t, rig.CheckPlan(f.plan(image.Pt(320, 64)), pixeltest.Aligned))
+			if n := rig.Runner.StackBytes(); n > 256 {
+				t.Errorf("the kernel has %d bytes of stack", n)
+			}
+		})
+	}
+}

@@ -23,3 +23,11 @@ func NewGPUScheduleRunner(cpu *device.Device) *Runner {
 	}
 	return r
 }
+
+// StackBytes gives the stack of the kernel that aligned frames run.
+func (r *Runner) StackBytes() int {
+	if r.fast != nil {
+		return r.fast[0].kernel.StackBytes()
+	}
+	return r.general[0].kernel.StackBytes()
+}

@@ -59,7 +59,9 @@ func (r *Runner) Prepare(w Work) error {
 	var fast []*step
 	// An extra is worth compiling along with the rest, but not worth a stall when only sizes change.
 	if isDirect && direct.extra != notExtra && (!known || r.programs.holds(direct)) {
-		fast, _ = r.schedule(j, direct, directKernel)
+		if fast, _ = r.schedule(j, direct, directKernel); fast != nil && fast[0].kernel.StackBytes() > maxStackBytes {
+			fast = nil
+		}
 	}
 	if fast == nil && !r.onHost && general == tilesKernel && !slices.ContainsFunc(j.steps, func(s *step) bool { return !j.code.suitsNarrow(s) }) {
 		fast, _ = r.schedule(j, j.code, narrowKernel)

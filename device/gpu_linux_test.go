@@ -149,3 +149,14 @@ func TestFaultingKernelLosesTheDeviceAndNotTheProcess(t *testing.T) {
 		t.Errorf("closing gave %v", err)
 	}
 }
+
+func TestStackBytes(t *testing.T) {
+	needsNVIDIA(t)
+	d, program := devtest.Open(t, device.NVIDIA), rtc.Program{Source: `
+extern "C" __global__ void lean(int *p) { *p = 1; }
+extern "C" __global__ void heavy(int *p) { volatile int a[1000]; a[p[0]] = 1; *p = a[p[1]]; }`}
+	lean, heavy := devtest.Kernel(t, d, program, "lean").StackBytes(), devtest.Kernel(t, d, program, "heavy").StackBytes()
+	if lean != 0 || heavy < 4000 {
+		t.Errorf("%d bytes with no array, and %d with one of 4,000", lean, heavy)
+	}
+}

@@ -40,7 +40,7 @@ func (s *Stream) Launch(k *Kernel, l Launch) error {
 	if k.module.dev != s.dev {
 		return errors.New("cannot launch a kernel on a stream of another device: load the program on that device")
 	}
-	l.Overlap = l.Overlap && k.canOverlap
+	l.Overlap = l.Overlap && k.facts.CanOverlap
 	checked, ok := l.check(s.dev.info.Vendor == CPU)
 	if !ok {
 		return fmt.Errorf("cannot launch a grid of %v with blocks of %v and %d shared bytes: a GPU takes grids up to "+

@@ -36,10 +36,14 @@ type loadedModule struct {
 
 // Kernel is a function of a module, valid until that is closed.
 type Kernel struct {
-	module     *Module
-	handle     driver.Kernel
-	canOverlap bool
+	module *Module
+	handle driver.Kernel
+	facts  driver.KernelFacts
 }
+
+// StackBytes is the memory that each thread needs for what does not fit its registers. More than a little makes a
+// kernel slow. It is 0 where the device does not say, which is everywhere but on NVIDIA with CUDA 11.8 or later.
+func (k *Kernel) StackBytes() int { return k.facts.StackBytes }
 
 // Load compiles a program for the device, or finds it in [rtc.DefaultCache], and loads it. On NVIDIA it tries a
 // CUBIN and then PTX. A mistake in the program gives an [*rtc.CompileError].
@@ -190,8 +194,8 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 			name, m.name, err)
 	}
 	k := &Kernel{module: m, handle: handle}
-	if overlapper, ok := m.dev.drv.(driver.Overlapper); ok {
-		if k.canOverlap, err = overlapper.CanOverlap(handle); err != nil {
+	if inspector, ok := m.dev.drv.(driver.Inspector); ok {
+		if k.facts, err = inspector.Inspect(handle); err != nil {
 			return nil, err
 		}
 	}

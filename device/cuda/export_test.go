@@ -11,6 +11,7 @@ func Symbols() []string { return slices.Collect(maps.Keys(new(library).symbols()
 
 // Facts gives this package's constants and layouts as C expressions.
 var Facts = map[string]int{
+	"CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES":                                                  functionStackBytes,
 	"CU_FUNC_ATTRIBUTE_PTX_VERSION":                                                       functionPTXVersion,
 	"CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION":                               launchOverlap,
 	"(long)CU_STREAM_PER_THREAD":                                                          lastDefaultStream,

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"runtime"
 	"structs"
 	"sync"
@@ -12,6 +13,7 @@ import (
 )
 
 const (
+	functionStackBytes = 3
 	functionPTXVersion = 5
 	// launchOverlap is the attribute for programmatic stream serialisation.
 	launchOverlap = 6
@@ -79,11 +81,14 @@ func (d *device) Launch(s driver.Stream, k driver.Kernel, spec driver.Launch) er
 	return err
 }
 
-func (d *device) CanOverlap(k driver.Kernel) (bool, error) {
-	version := new(int32)
+func (d *device) Inspect(k driver.Kernel) (driver.KernelFacts, error) {
+	version, stack := new(int32), new(int32)
 	var pinner runtime.Pinner
-	pinner.Pin(version)
 	defer pinner.Unpin()
-	err := d.Call(d.lib.funcAttribute, uintptr(unsafe.Pointer(version)), functionPTXVersion, uintptr(k))
-	return *version >= firstToOverlap, err
+	ask := func(attribute uintptr, value *int32) error {
+		pinner.Pin(value)
+		return d.Call(d.lib.funcAttribute, uintptr(unsafe.Pointer(value)), attribute, uintptr(k))
+	}
+	err := cmp.Or(ask(functionPTXVersion, version), ask(functionStackBytes, stack))
+	return driver.KernelFacts{CanOverlap: *version >= firstToOverlap, StackBytes: int(*stack)}, err
 }

@@ -125,10 +125,16 @@ type Device interface {
 	Copy(s Stream, dst, src Pointer, r Rows) error
 }
 
-// Overlapper is implemented by a Device that may start a kernel before the one ahead of it has ended.
-type Overlapper interface {
-	// CanOverlap reports whether the kernel was compiled for an architecture on which it can wait for that.
-	CanOverlap(Kernel) (bool, error)
+// KernelFacts is what the compiler made of a kernel.
+type KernelFacts struct {
+	// CanOverlap says that it may be started before the kernel ahead of it has ended, as it can wait for that.
+	CanOverlap bool
+	StackBytes int
+}
+
+// Inspector is implemented by a Device that can tell them.
+type Inspector interface {
+	Inspect(Kernel) (KernelFacts, error)
 }
 
 // FileLoader is implemented by a Device that would rather load a file than its bytes.

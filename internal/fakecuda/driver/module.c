@@ -97,8 +97,8 @@ CUresult cuFuncGetAttribute(int *out, CUfunction_attribute attribute, CUfunction
 {
     CALL;
     FIND(function, handle, FUNCTION);
-    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION, CUDA_ERROR_INVALID_VALUE);
-    *out = function->arch;
+    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION || attribute == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, CUDA_ERROR_INVALID_VALUE);
+    *out = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? function->arch : 0;
     return CUDA_SUCCESS;
 }
 
