@@ -33,6 +33,8 @@ func checkGLWarnings(t *testing.T, p *pipetest.Pipeline, d *device.Device) {
 	}
 }
 
+// No GL test runs in parallel: a GstGLDisplay that goes terminates the EGL display, which the process has one of.
+
 func TestGLToGL(t *testing.T) {
 	const frames, source = 20, "gltestsrc num-buffers=20 pattern=mandelbrot ! " + inGL + ",format=RGBA,width=322,height=182"
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
@@ -95,7 +97,6 @@ func TestEveryGLFormat(t *testing.T) {
 
 // RGB has no texture that a GPU registers, so it goes through the pixel buffer, which GL must fill and drain.
 func TestGLDrawsAroundThePixelBuffer(t *testing.T) {
-	t.Parallel()
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		for _, formats := range [][2]convert.Format{{"RGB", "RGBA"}, {"RGBA", "RGB"}} {
 			p := pipetest.Play(t, d, "%sgpudownload ! %s ! glcolorconvert ! %[2]s,format=%s ! gpuupload ! %s ! %s",
@@ -118,7 +119,6 @@ func TestGLDrawsAroundThePixelBuffer(t *testing.T) {
 }
 
 func TestApplicationsGLContext(t *testing.T) {
-	t.Parallel()
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		f := reference.NewFrame(picture("RGBA", 65, 33), reference.Spacing{}).Noise(1)
 		t.Run("its textures come in", func(t *testing.T) {
@@ -149,7 +149,6 @@ func TestApplicationsGLContext(t *testing.T) {
 }
 
 func TestGLMemoryUnderSystemCapsIsNoFallback(t *testing.T) {
-	t.Parallel()
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		p := pipetest.Play(t, d, pipetest.In+" ! glupload ! gldownload ! video/x-raw ! gpuconvert ! video/x-raw,format=BGRA ! "+
 			"glupload ! gldownload ! video/x-raw ! "+pipetest.Out)
