@@ -52,16 +52,6 @@ type step struct {
 	kernel *kernelUse
 }
 
-// kernelUse is a user's kernel at one place in a path.
-type kernelUse struct {
-	*userKernel
-	name   string
-	params []Param
-	access access
-	// area is where the kernel's picture lies in the output, which may show only a part of it.
-	area image.Rectangle
-}
-
 // kernels lists the users' kernels on the path.
 func (p *path) kernels() (all []*kernelUse) {
 	for _, s := range p.steps {
