@@ -26,6 +26,7 @@ type Element struct {
 	light     *object.Settings[options.Light]
 	behaviour Behaviour
 	framer    Framer
+	maker     Maker
 	workable  workable
 	passesAny bool
 	crops     bool
@@ -43,6 +44,15 @@ type Element struct {
 
 // Runtime implements [core.Owner].
 func (e *Element) Runtime() *core.Runtime { return e.runtime }
+
+// Behaviour is what [Spec.New] gave.
+func (e *Element) Behaviour() Behaviour { return e.behaviour }
+
+// Input is the way from the sink pad to the device.
+func (e *Element) Input() *core.Input { return e.input }
+
+// Output is the way from the device to the source pad.
+func (e *Element) Output() *core.Output { return e.output }
 
 // Ref is the element, for logging and posting.
 func (e *Element) Ref() ref.Element { return e.runtime.Element() }

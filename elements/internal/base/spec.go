@@ -41,10 +41,12 @@ type Spec[S any] struct {
 	Light bool
 	// Prefer orders the kinds of output memory, best first. Nil stays on the device where it can.
 	Prefer func(core.Offer) []string
-	New    func(*Element, *object.Settings[S]) Behaviour
+	// Subclass, if set, is given the C class struct once it is filled in, to replace some of its methods.
+	Subclass func(class unsafe.Pointer)
+	New      func(*Element, *object.Settings[S]) Behaviour
 }
 
-// Behaviour is what an element does. It may also be a [Framer], a [Watcher] or a [Stopper].
+// Behaviour is what an element does. It may also be a [Framer], a [Maker], a [Watcher] or a [Stopper].
 type Behaviour interface {
 	// Other rewrites s, a structure on one pad, into everything that the other pad could then have.
 	// The base cuts the result down to the template. It is called on any thread.
@@ -65,6 +67,11 @@ type Framer interface {
 	Before(in ref.Buffer) error
 	// After may add metas to the output.
 	After(in, out ref.Buffer) error
+}
+
+// Maker is a [Behaviour] that fills each frame in its own way, which may end in [Element.Make].
+type Maker interface {
+	Make(in core.Feed, out core.Product) error
 }
 
 // Watcher is a [Behaviour] that is told of each property set, on the setter's thread.
@@ -110,6 +117,7 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 			e.orientation.reset()
 			e.behaviour = spec.New(e, settings)
 			e.framer, _ = e.behaviour.(Framer)
+			e.maker, _ = e.behaviour.(Maker)
 			return e
 		},
 	}
@@ -140,6 +148,9 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 	class.Init = func(c unsafe.Pointer) {
 		object.Describe(c, spec.Title, spec.Category, spec.Description, spec.Author)
 		C.gstgpu_base_class_init(c, (*C.GstCaps)(templates[0]), (*C.GstCaps)(templates[1]))
+		if spec.Subclass != nil {
+			spec.Subclass(c)
+		}
 	}
 	t, err := object.Register(class)
 	if err != nil {

@@ -115,9 +115,10 @@ func (e *Element) transform(in, out ref.Buffer, facts *core.Facts) error {
 		return err
 	}
 	feed, product := core.Feed{Input: e.input, Buffer: in}, core.Product{Output: e.output, Buffer: out}
-	promised, err := e.runtime.Promise(feed, product)
-	if err == nil && !promised {
-		err = e.runtime.Run([]core.Feed{feed}, product)
+	if e.maker != nil {
+		err = e.maker.Make(feed, product)
+	} else {
+		err = e.Make(feed, product)
 	}
 	if err != nil {
 		return err
@@ -130,6 +131,15 @@ func (e *Element) transform(in, out ref.Buffer, facts *core.Facts) error {
 	}
 	if e.framer != nil {
 		err = e.framer.After(in, out)
+	}
+	return err
+}
+
+// Make has the prepared work fill a buffer, now or along with the next element's.
+func (e *Element) Make(feed core.Feed, product core.Product) error {
+	promised, err := e.runtime.Promise(feed, product)
+	if err == nil && !promised {
+		err = e.runtime.Run([]core.Feed{feed}, product)
 	}
 	return err
 }
