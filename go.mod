@@ -5,9 +5,9 @@ go 1.26
 require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/go-gst/go-gst v0.0.2
+	github.com/go-text/typesetting v0.3.5
+	golang.org/x/image v0.41.0
+	golang.org/x/sys v0.36.0
 )
 
-require (
-	github.com/go-gst/go-glib v0.0.2 // indirect
-	golang.org/x/sys v0.36.0 // indirect
-)
+require github.com/go-gst/go-glib v0.0.2 // indirect

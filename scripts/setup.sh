@@ -198,6 +198,10 @@ licences() {
 	while read -r name dir; do
 		printf '\n\nThe binaries include %s, under this licence:\n\n' "$name"
 		cat "$dir/LICENSE"
+		if [[ $name == golang.org/x/image ]]; then
+			printf '\n\nThe binaries include its font Go Medium:\n\n'
+			cat "$dir/font/gofont/ttfs/README"
+		fi
 	done < <(go -C "$root" list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./plugin/libgstgpu ./cmd/gstgpu | sort -u)
 	printf '\n\nThe binaries include the Go runtime and standard library, under this licence:\n\n'
 	# Distributions' packages of Go keep its licence elsewhere.
