@@ -16,10 +16,12 @@ func NewGPUScheduleRunner(cpu *device.Device) *Runner {
 	r := NewRunner(cpu)
 	r.onHost = false
 	r.programs.source = func(key programKey) rtc.Program {
-		p := key.program()
+		p := key.wholeProgram()
 		p.Source = gpuOnHost + p.Source
 		for i, unit := range p.Units {
-			p.Units[i] = "#define KERNEL_UNIT\n" + gpuOnHost + unit
+			if p.Units[i] = gpuOnHost + unit; key.parts == nil {
+				p.Units[i] = "#define KERNEL_UNIT\n" + p.Units[i]
+			}
 		}
 		// The frames are small, and forced inlining would take longer than it saves.
 		p.Options = []string{"-O1", "-Dalways_inline=unused", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}

@@ -56,6 +56,9 @@ func newJob(w Work) (*job, error) {
 		layers[i].kind.dither = dither // it belongs to the store, which any of the programs may come to do
 		layers[i].kind = j.intern(layers[i].kind)
 	}
+	if s.store.arrangement == batched {
+		layers = j.joinKinds(layers)
+	}
 	fields := []int{wholeFrame}
 	if s.store.arrangement == single && !s.store.tensor && j.route(layers[0]).byFields() {
 		fields = []int{0, 1}

@@ -19,6 +19,8 @@ func (s side) sitedLayout() sitedLayout {
 type kind struct {
 	kindTraits
 	operations []operationKey
+	// parts is set for a batch that has several kinds in one program, as join.go explains.
+	parts []*kind
 }
 
 type kindTraits struct {
@@ -63,7 +65,8 @@ func newKind(in side, f filter, colour colourPlan, constantBytes int, st *store)
 }
 
 func (k *kind) equal(other *kind) bool {
-	return k.kindTraits == other.kindTraits && slices.Equal(k.operations, other.operations)
+	return k.kindTraits == other.kindTraits && slices.Equal(k.operations, other.operations) &&
+		slices.EqualFunc(k.parts, other.parts, (*kind).equal)
 }
 
 // reads reports whether the kernel needs component c of the input.

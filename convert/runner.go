@@ -31,7 +31,7 @@ type Runner struct {
 // NewRunner returns a runner with no work. The device must stay open until the runner is closed.
 func NewRunner(d *device.Device) *Runner {
 	r := &Runner{device: d, onHost: d.Info().Vendor == device.CPU, queue: queue{device: d}}
-	r.programs = programs{device: d, source: programKey.program, finished: new(atomic.Int64)}
+	r.programs = programs{device: d, source: programKey.wholeProgram, finished: new(atomic.Int64)}
 	r.wait = func(done <-chan struct{}) error { <-done; return nil }
 	return r
 }
@@ -160,7 +160,7 @@ func (r *Runner) record(j *job) error {
 	}
 	for _, v := range slices.Concat(j.variants(false), j.directVariants(true)) {
 		for _, k := range j.kinds {
-			if err := recording.Write(k.key(v).program()); err != nil {
+			if err := recording.Write(k.key(v).wholeProgram()); err != nil {
 				return err
 			}
 		}

@@ -88,8 +88,11 @@ func (key programKey) patchReach() (beyond image.Point, taps int) {
 }
 
 // window gives the part of the input that a direct kernel would see, or nil if the job is not of that shape:
-// one picture that fills the output, unturned, from a corner where a cell starts.
+// one picture that fills the output, unturned, from a corner where a cell starts. For a batch it is the first picture.
 func (j *job) window() *view {
+	if j.store.arrangement == batched {
+		return &j.sheets[0].layers[0].view
+	}
 	if j.store.arrangement != single || len(j.sheets) > 1 || j.kinds[0].gather() >= 0 {
 		return nil
 	}
@@ -116,6 +119,9 @@ func ratioOf(in, out image.Point, f filter) (r ratio, ok bool) {
 
 // directVariants lists the direct kernels that can do the job, the fastest first.
 func (j *job) directVariants(onHost bool) []variant {
+	if j.store.arrangement == batched {
+		return j.directBatch(onHost)
+	}
 	window, k := j.window(), j.kinds[0]
 	if window == nil {
 		return nil
@@ -135,6 +141,34 @@ func (j *job) directVariants(onHost bool) []variant {
 		return nil
 	case !onHost && r == sameSize && in.X*in.Y >= largePixels && k.blockFor(large) != key.block:
 		return []variant{large, v}
+	}
+	return []variant{v}
+}
+
+// directBatch gives a GPU's direct kernel for a batch of whole pictures, if they all shrink or grow by one ratio onto
+// whole blocks. That is how the usual sizes of camera meet the usual sizes of model.
+func (j *job) directBatch(onHost bool) []variant {
+	k, layers := j.kinds[0], j.sheets[0].layers
+	first := layers[0].path
+	r, ok := ratioOf(first.crop.Size(), first.into.Size(), first.filter)
+	if onHost || !ok || r == sameSize || k.parts != nil || k.kernels() != nil || !k.decodesInBlocks(r) {
+		return nil
+	}
+	v := variant{schedule: direct, ratio: r}
+	key := k.key(v)
+	for i, l := range layers {
+		p := l.path
+		if p.blend.hidden || p.turn != NoTurn || p.filter != r.filter || p.crop != j.inputs[p.input].bounds() {
+			return nil
+		}
+		if i > 0 && p.geometry == layers[i-1].path.geometry {
+			continue
+		}
+		in, out := p.crop.Size(), p.into.Size()
+		onBlocks := p.into.Min.X%key.block.X == 0 && p.into.Min.Y%key.block.Y == 0 && out.Y%key.block.Y == 0
+		if !onBlocks || in.Mul(r.out) != out.Mul(r.in) || !key.scalesDirectly(in, out) {
+			return nil
+		}
 	}
 	return []variant{v}
 }

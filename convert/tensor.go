@@ -60,37 +60,83 @@ var tensorLayouts = func() map[tensorKind]*layout {
 	return all
 }()
 
+// TensorBatch makes one batch from several pictures, of any sizes and formats, in one launch. Run takes a frame for each
+// plan, and their regions follow one another in the batch.
+//
+// The plans may differ only in In, Regions and Options, and in Turn if all or none of them swap the axes. A plan with no
+// regions is not read. It keeps its format in the program, so that pictures can come and go with nothing to compile.
+type TensorBatch []TensorPlan
+
+// Joins reports whether the two plans can be in one [TensorBatch].
+func (t TensorPlan) Joins(other TensorPlan) bool {
+	return t.Width == other.Width && t.Height == other.Height && t.kind() == other.kind() && t.Border == other.Border &&
+		t.Gain == other.Gain && t.Bias == other.Bias && t.Turn.SwapsAxes() == other.Turn.SwapsAxes()
+}
+
+func (t TensorPlan) kind() tensorKind { return tensorKind{t.Type, t.Interleaved, t.BGR} }
+
 func (t TensorPlan) lower() (*stages, error) {
+	s, err := TensorBatch{t}.lower()
+	if err == nil && len(t.Regions) == 1 {
+		s.store.arrangement = single
+	}
+	return s, err
+}
+
+func (b TensorBatch) lower() (*stages, error) {
 	const maxRegions = 65535 // the depth of a launch's grid
-	l := tensorLayouts[tensorKind{t.Type, t.Interleaved, t.BGR}]
+	regions := 0
+	for i, t := range b {
+		if regions += len(t.Regions); i > 0 && !t.Joins(b[0]) {
+			return nil, fmt.Errorf("plan %d makes other tensors than plan 0: only In, Regions and Options may differ", i)
+		}
+	}
+	if regions < 1 || regions > maxRegions {
+		return nil, fmt.Errorf("a batch of %d regions is out of range: give from 1 to %d", regions, maxRegions)
+	}
+	first := b[0]
+	l := tensorLayouts[first.kind()]
 	if l == nil {
-		return nil, fmt.Errorf("element type %d is unknown: use Float32, Float16 or Uint8", t.Type)
+		return nil, fmt.Errorf("element type %d is unknown: use Float32, Float16 or Uint8", first.Type)
 	}
-	if len(t.Regions) < 1 || len(t.Regions) > maxRegions {
-		return nil, fmt.Errorf("a batch of %d regions is out of range: give from 1 to %d", len(t.Regions), maxRegions)
-	}
-	in, err := newSide("input", t.In)
-	if err = cmp.Or(checkSize("tensor", t.Width, t.Height), t.check(), t.Turn.check(), err); err != nil {
+	if err := checkSize("tensor", first.Width, first.Height); err != nil {
 		return nil, err
 	}
-	out := side{Picture{Width: t.Width, Height: t.Height, Colour: Colour{FullRange: true}}, l}
-	s := &stages{inputs: []side{in}, store: store{out: out, background: t.Border, tensor: true}}
-	s.store.gain, s.store.bias = t.normalisation()
-	if len(t.Regions) > 1 {
-		s.store.arrangement = batched
+	out := side{Picture{Width: first.Width, Height: first.Height, Colour: Colour{FullRange: true}}, l}
+	s := &stages{store: store{out: out, arrangement: batched, background: first.Border, tensor: true}}
+	s.store.gain, s.store.bias = first.normalisation()
+	for _, t := range b {
+		if err := t.addTo(s); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// addTo adds the plan's picture as an input, and a path for each region. A plan with none gets one path that goes nowhere.
+func (t TensorPlan) addTo(s *stages) error {
+	in, err := newSide("input", t.In)
+	if err = cmp.Or(t.check(), t.Turn.check(), err); err != nil {
+		return err
+	}
+	input := len(s.inputs)
+	s.inputs = append(s.inputs, in)
+	if len(t.Regions) == 0 {
+		s.add(input, geometry{crop: in.bounds()}, t.Options, replace)
 	}
 	for i, region := range t.Regions {
 		b := replace
 		if b.hidden = region.Into.Empty() && region.Into != (image.Rectangle{}); b.hidden {
 			region = Region{image.Rect(0, 0, 1, 1), image.Rect(0, 0, 1, 1)}
 		}
-		g, err := s.place(region, t.Turn)
-		if err != nil {
-			return nil, fmt.Errorf("region %d: %w", i, err)
+		crop, errCrop := in.part("crop", region.Crop)
+		into, errInto := s.store.out.part("target rectangle", region.Into)
+		if err := cmp.Or(errCrop, errInto); err != nil {
+			return fmt.Errorf("region %d: %w", i, err)
 		}
-		s.add(0, g, t.Options, b)
+		s.add(input, geometry{crop: crop, into: into, turn: t.Turn}, t.Options, b)
 	}
-	return s, nil
+	return nil
 }
 
 // normalisation gives the gain and bias that a kernel puts on R, G and B from 0 to 1.

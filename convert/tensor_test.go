@@ -3,9 +3,13 @@ package convert_test
 import (
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/test/reference"
 )
 
 func TestRandomTensors(t *testing.T) {
@@ -66,4 +70,90 @@ func TestTensorsForModels(t *testing.T) {
 		plan.Type, plan.Gain = convert.Uint8, [3]float64{1, 1, 1}
 		r.check(r.on.CheckTensor(plan, aligned))
 	})
+}
+
+// checkBatch holds each plan's part of the batch to the reference.
+func (r *rig) checkBatch(batch convert.TensorBatch, s reference.Spacing) {
+	r.Helper()
+	var in []*reference.Frame
+	size := 0
+	for i, plan := range batch {
+		in, size = append(in, reference.NewFrame(plan.In, s).Noise(uint64(i))), size+reference.TensorSize(plan)
+	}
+	out := reference.NewFrame(picture("GRAY8", size, 1), aligned)
+	if err := r.on.Run(batch, out, in...); err != nil {
+		r.Fatal(err)
+	}
+	if launches := r.on.Runner.Launches(); launches != 1 {
+		r.Errorf("the batch took %d launches", launches)
+	}
+	r.check(out.CheckGuards())
+	rest := out.Row(0, 0)
+	for i, plan := range batch {
+		r.check(reference.Tensor(plan, in[i]).Check(rest[:reference.TensorSize(plan)]))
+		rest = rest[reference.TensorSize(plan):]
+	}
+}
+
+// mixedBatch has pictures of three kinds, and a plan that only holds its format's place.
+func mixedBatch() convert.TensorBatch {
+	batch := convert.TensorBatch{
+		unitTensor(picture("RGB", 90, 70), 24, convert.Region{}, convert.Region{Crop: image.Rect(7, 9, 20, 31)}),
+		unitTensor(picture("NV12", 160, 90), 24, convert.Region{Into: image.Rect(0, 5, 24, 19)}),
+		unitTensor(picture("RGB", 8, 8), 24),
+		unitTensor(picture("GRAY8", 13, 50), 24, convert.Region{}),
+		unitTensor(picture("NV12", 34, 22), 24, convert.Region{}),
+	}
+	batch[3].Options.Method, batch[4].Turn = convert.Bicubic, convert.FlipHorizontal
+	return batch
+}
+
+func TestBatchOfMixedFormatsIsOneLaunch(t *testing.T) {
+	t.Parallel()
+	everywhere(t, "mixed", func(r *rig) {
+		batch := mixedBatch()
+		r.checkBatch(batch, aligned)
+		r.checkBatch(batch, awkward)
+		// Pictures change places and drop out with nothing to compile.
+		slices.Reverse(batch)
+		batch[1].Regions = nil
+		if ready, err := r.on.Runner.TryPrepare(batch); !ready {
+			r.Errorf("another order of the same formats needs another program (%v)", err)
+		}
+		r.checkBatch(batch, aligned)
+	})
+}
+
+// letterboxed has frames that a GPU shrinks by three with its direct kernel.
+func letterboxed() convert.TensorBatch {
+	batch := convert.TensorBatch{
+		unitTensor(picture("NV12", 192, 108), 64, convert.Region{Into: image.Rect(0, 14, 64, 50)}),
+		unitTensor(picture("NV12", 96, 192), 64, convert.Region{Into: image.Rect(16, 0, 48, 64)}),
+	}
+	batch[0].Type, batch[1].Type = convert.Float16, convert.Float16
+	return batch
+}
+
+func TestBatchAtOneRatio(t *testing.T) {
+	t.Parallel()
+	if programs, err := convert.Programs(letterboxed(), device.NVIDIA); err != nil ||
+		!strings.Contains(programs[len(programs)-1].Source, "gstgpu_direct") {
+		t.Errorf("the batch has no direct kernel (%v)", err)
+	}
+	everywhere(t, "thirds", func(r *rig) {
+		batch := letterboxed()
+		r.checkBatch(batch, aligned)
+		r.checkBatch(batch, awkward)
+		batch[1].Regions[0].Into = image.Rect(15, 0, 47, 64) // off the grid of blocks
+		r.checkBatch(batch, aligned)
+	})
+}
+
+func TestBatchRefusesPlansThatDiffer(t *testing.T) {
+	t.Parallel()
+	batch := letterboxed()
+	batch[1].Bias[2] = 1
+	if _, err := convert.Program(batch); err == nil || !strings.Contains(err.Error(), "plan 1") {
+		t.Errorf("got %v", err)
+	}
 }

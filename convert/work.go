@@ -8,7 +8,7 @@ package convert
 
 import "image"
 
-// Work is a [Plan], a [Scene], a [TensorPlan], an [Effect], or what [Fuse] makes of them.
+// Work is a [Plan], a [Scene], a [TensorPlan], a [TensorBatch], an [Effect], or what [Fuse] makes of them.
 type Work interface {
 	// lower checks the work and writes it as stages.
 	lower() (*stages, error)

@@ -162,11 +162,18 @@ FN void make_up_component(const Layer *l, Block *b, int c, int x0, int y0) {
   }
 }
 
+// x0, y0 count from the picture's corner, which only in a batch is not the output's.
 FN void convert_patch(const Args *a, const Patch *patch, Block *b, int x0, int y0, int inner) {
+#if BATCH
+  const Layer *l = layer_at(a, blockIdx.z);
+  const Rect picture = {0, 0, l->into.x1 - l->into.x0, l->into.y1 - l->into.y0};
+#else
   const Layer *l = &a->layer;
+  const Rect picture = l->into;
+#endif
   EACH(c, if (IN.c[c].bits) filter_component(l, patch, b, c, x0, inner))
   Rect reached = {x0 - EDGE_PIXELS, y0 - EDGE_PIXELS, x0 + BLOCK_W + EDGE_PIXELS, y0 + BLOCK_H + EDGE_PIXELS};
-  if (CUT && !inner && !encloses(l->into, reached)) EACH(c, if (IN.c[c].bits) make_up_component(l, b, c, x0, y0))
+  if (CUT && !inner && !encloses(picture, reached)) EACH(c, if (IN.c[c].bits) make_up_component(l, b, c, x0, y0))
   if (fixed_weighted()) {
     OVER(x, y, -MARGIN_X, -MARGIN_Y, BLOCK_W, BLOCK_H) {
       float factor = unweight(AT(b, ALPHA, x, y) + ALPHA_FLOOR);
@@ -175,6 +182,25 @@ FN void convert_patch(const Args *a, const Patch *patch, Block *b, int x0, int y
   }
   convert_block(a, l, b, fixed_weighted() ? 1.0f : raw_unit(IN.c[0].bits), x0, y0, inner);
 }
+
+#if BATCH
+
+// Each picture of the batch is scaled, and is whole blocks. The other blocks are border.
+FN void direct_block(const Args *a, int x0, int y0) {
+  const Layer *l = layer_at(a, blockIdx.z);
+  const Rect into = l->into;
+  Block b;
+  if (holds(into, x0, y0)) {
+    Patch patch;
+    EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0 - into.x0, y0 - into.y0, WIDE_ONCE))
+    convert_patch(a, &patch, &b, x0 - into.x0, y0 - into.y0, 0);
+  } else {
+    fill_block(a, &b, x0, y0);
+  }
+  store_block(a, &b, x0, y0, batch_offset(a, blockIdx.z));
+}
+
+#else
 
 FN void direct_block(const Args *a, int x0, int y0) {
   const Layer *l = &a->layer;
@@ -189,3 +215,5 @@ FN void direct_block(const Args *a, int x0, int y0) {
   convert_patch(a, &patch, &b, x0, y0, 0);
   store_block(a, &b, x0, y0, 0);
 }
+
+#endif

@@ -11,7 +11,11 @@ typedef long long i64;
 #define GPU 1
 #define FN static __device__ __forceinline__
 #define TABLE static __device__ constexpr
+#ifdef PART  // of a program that joined.h ends
+#define KERNEL(name) FN void name(const Args &args)
+#else
 #define KERNEL(name) extern "C" __global__ void __launch_bounds__(THREADS) name(const Args args)
+#endif
 #define SHARED(name) extern __shared__ __attribute__((aligned(16))) float name[]
 
 FN float from_bits(u32 u) { return __uint_as_float(u); }
@@ -36,8 +40,10 @@ FN u32 half_bits(float x) { return __builtin_bit_cast(u16, (_Float16)x); }
 #define NVIDIA 1
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#ifndef PART
 // A kernel with few enough registers for so many groups to share a multiprocessor.
 #define KERNEL_FITTING(name, groups) extern "C" __global__ void __launch_bounds__(THREADS, groups) name(const Args args)
+#endif
 #define APPROXIMATE(op) \
   asm(op ".approx.ftz.f32 %0, %0;" : "+f"(x)); \
   return x
