@@ -64,8 +64,18 @@ type layerArgs struct {
 	axes                             [2][2]axisArgs
 	into                             rect
 	width, aligned, swap, op, opaque int32
-	alpha                            float32
+	alpha, premultiplied             float32
+	black                            [2]float32
+	trim                             int32
 	lines                            [4]linesArgs
+}
+
+type trimArgs struct {
+	_                   structs.HostLayout
+	outline, label      rect
+	radius, borderWidth float32
+	mask, maskPitch     int64
+	border, plate, text [4]float32
 }
 
 // outputArgs is how every Args starts. One Layer follows it, or else listArgs.
@@ -96,6 +106,7 @@ const (
 	outputBytes     = int(unsafe.Sizeof(outputArgs{}))
 	listBytes       = int(unsafe.Sizeof(listArgs{}))
 	fixedLayerBytes = int(unsafe.Sizeof(layerArgs{}))
+	trimBytes       = int(unsafe.Sizeof(trimArgs{}))
 )
 
 func (k *kind) layerBytes() int { return fixedLayerBytes + k.constantBytes }
@@ -109,7 +120,7 @@ func (k *kind) argsBytes() int {
 
 // plainData lists the types that are passed to kernels as they lie in memory.
 type plainData interface {
-	float32 | float64 | [3][4]float32 | rect | lightArgs | layerArgs | outputArgs | listArgs
+	float32 | float64 | [3][4]float32 | rect | lightArgs | layerArgs | trimArgs | outputArgs | listArgs
 }
 
 func appendValue[T plainData](b []byte, v T) []byte {

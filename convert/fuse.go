@@ -83,6 +83,8 @@ func (j joint) obstacle() error {
 	switch {
 	case before == planesAccess || after == planesAccess:
 		reason = "a kernel over planes needs its frames in memory"
+	case next.blend.premultiplied:
+		reason = "the second takes the colour to be premultiplied by alpha, and the first does not"
 	case first.scales() && nextScales:
 		reason = "both change the size, and the picture between them has less detail than one filter would keep"
 	case first.scales() && next.crop != j.between.bounds() && !next.blend.hidden:

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/device"
 )
@@ -12,6 +13,9 @@ import (
 type queue struct {
 	device       *device.Device
 	list, canvas *device.Buffer
+	// masks are those that the buffer masksIn holds already.
+	masks   []placedMask
+	masksIn *device.Buffer
 
 	// busy says that work may be running. It is on stream, and event marks its end if marked is set.
 	busy, marked bool
@@ -21,7 +25,7 @@ type queue struct {
 
 // reserve makes room for what the launches keep in device memory.
 func (q *queue) reserve(ls *launches) error {
-	return cmp.Or(q.grow(&q.list, len(ls.list), 2*len(ls.list)), q.grow(&q.canvas, ls.canvasBytes, ls.canvasBytes+ls.canvasBytes/8))
+	return cmp.Or(q.grow(&q.list, ls.listBytes, 2*ls.listBytes), q.grow(&q.canvas, ls.canvasBytes, ls.canvasBytes+ls.canvasBytes/8))
 }
 
 func (q *queue) grow(buffer **device.Buffer, needed, size int) error {
@@ -67,10 +71,8 @@ func (q *queue) run(s *device.Stream, ls *launches) (err error) {
 }
 
 func (q *queue) launch(s *device.Stream, ls *launches) error {
-	if n := len(ls.list); n > 0 {
-		if err := s.Upload(q.list.Pointer(), ls.list, device.Rows{Bytes: n, Count: 1}); err != nil {
-			return err
-		}
+	if err := q.uploadList(s, ls); err != nil {
+		return err
 	}
 	for i := range ls.all {
 		l := &ls.all[i]
@@ -85,6 +87,29 @@ func (q *queue) launch(s *device.Stream, ls *launches) error {
 		}
 	}
 	return nil
+}
+
+// uploadList sends the layers, whose frames change each time, and those masks that are new or have moved.
+func (q *queue) uploadList(s *device.Stream, ls *launches) error {
+	if len(ls.list) == 0 {
+		return nil
+	}
+	held := q.masks
+	if q.masks = nil; q.masksIn != q.list {
+		held = nil
+	}
+	for _, m := range ls.masks {
+		if slices.Contains(held, m) {
+			continue
+		}
+		size := m.mask.Rect.Size()
+		rows := device.Rows{Bytes: size.X, Count: size.Y, DstPitch: size.X, SrcPitch: m.mask.Stride}
+		if err := s.Upload(q.list.Pointer()+device.Pointer(m.offset), m.mask.Pix, rows); err != nil {
+			return err
+		}
+	}
+	q.masks, q.masksIn = ls.masks, q.list
+	return s.Upload(q.list.Pointer(), ls.list, device.Rows{Bytes: len(ls.list), Count: 1})
 }
 
 // mark makes the event stand for the end of the queued work.

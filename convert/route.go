@@ -64,12 +64,16 @@ func (r route) place(field int) (l layerArgs, from view) {
 		x, y := r.mappings(pass, field)
 		l.axes[pass] = [2]axisArgs{x.args(r.filter.options()), y.args(r.filter.options())}
 	}
-	seen := r.into.Intersect(r.out.bounds())
+	seen := r.blend.trim.cut(r.into).Intersect(r.out.bounds())
 	if rows := down(seen).inField(field); !r.blend.hidden {
 		l.into = rectOf(image.Rect(seen.Min.X, rows.from, seen.Max.X, rows.to))
 	}
 	l.width, l.swap = int32(r.crop.Max.X), flag(r.turn.SwapsAxes())
 	l.op, l.alpha = int32(r.blend.operator), float32(r.blend.opacity)
+	if r.blend.premultiplied {
+		codes := r.in.toCodes()
+		l.premultiplied, l.black = 1, [2]float32{float32(codes[0][3] / r.in.codes(0)), float32(codes[1][3] / r.in.codes(1))}
+	}
 	l.opaque = flag(r.blend.operator == Source || r.blend.opacity == 1 && !r.kind.keepsAlpha)
 	return l, r.in.view(r.inputField(field))
 }

@@ -18,16 +18,21 @@ type Scene struct {
 	Options
 }
 
-// Layer is one picture in a [Scene].
+// Layer is one picture in a [Scene]. Only the format and colour of In select code.
 type Layer struct {
 	In Picture
-	// Crop is the part of In to take. The zero value takes all of it.
+	// Premultiplied says that the colour of In has been multiplied by its alpha.
+	Premultiplied bool
+	// Crop is the part of In to take, before the turn. The zero value takes all of it.
 	Crop image.Rectangle
+	Turn Turn
 	// Into is where it goes. It may hang over the edge; when empty, the layer is not drawn.
 	Into image.Rectangle
 	// Alpha, from 0 to 1, multiplies the picture's own.
 	Alpha    float64
 	Operator Operator
+	Outline  Outline
+	Label    Label
 }
 
 // Operator is how a layer combines with what is under it.
@@ -59,9 +64,13 @@ func (l Layer) addTo(s *stages, o Options) error {
 	if err != nil {
 		return err
 	}
-	crop, err := in.part("crop", l.Crop)
-	b := blend{l.Operator, l.Alpha, !l.Into.Overlaps(s.store.out.bounds()) || l.Alpha == 0 && l.Operator != Source}
-	switch {
+	crop, errCrop := in.part("crop", l.Crop)
+	t, errTrim := newTrim(l)
+	b := blend{
+		operator: l.Operator, opacity: l.Alpha, premultiplied: l.Premultiplied && in.has(alpha), trim: t,
+		hidden: !t.cut(l.Into).Overlaps(s.store.out.bounds()) || l.Alpha == 0 && l.Operator != Source,
+	}
+	switch err = cmp.Or(errCrop, errTrim, l.Turn.check()); {
 	case err != nil:
 	case !(l.Alpha >= 0 && l.Alpha <= 1):
 		err = fmt.Errorf("alpha %v is out of range: it must be from 0 to 1", l.Alpha)
@@ -71,7 +80,7 @@ func (l Layer) addTo(s *stages, o Options) error {
 		// Only the part inside the output is drawn, so it may be far larger than a picture.
 		err = fmt.Errorf("target rectangle %v is out of range: width and height must be at most %d", l.Into, math.MaxInt32)
 	}
-	s.add(len(s.inputs), geometry{crop: crop, into: l.Into}, o, b)
+	s.add(len(s.inputs), geometry{crop, l.Into, l.Turn}, o, b)
 	s.inputs = append(s.inputs, in)
 	return err
 }

@@ -30,11 +30,15 @@ func TestRandomScenes(t *testing.T) {
 	} {
 		everywhere(t, fmt.Sprint(c.out, c.in), func(r *rig) {
 			d := newDice(seed)
-			for range 40 {
+			for round := range 64 {
 				scene := convert.Scene{Out: picture(c.out, d.length(200), d.length(64)), Options: filters[c.filter], Checker: d.oneIn(4)}
 				scene.Background = pick(d, 0, 0xff000000, convert.ARGB(d.Uint32()))
 				for i := range len(c.in) + d.IntN(4) {
-					scene.Layers = append(scene.Layers, d.layer(c.in[i%len(c.in)], scene.Out))
+					l := d.layer(c.in[i%len(c.in)], scene.Out)
+					if round >= 40 {
+						d.dress(&l)
+					}
+					scene.Layers = append(scene.Layers, l)
 				}
 				r.check(r.on.CheckScene(scene, d.spacing()))
 			}

@@ -87,8 +87,11 @@ type launches struct {
 	all     []launch
 	inputs  []binding
 	outputs []binding
-	// list is the layers of a mix or a batch, which go to device memory.
-	list []byte
+	// list is the layers of a mix or a batch and then their trims, which go to device memory. The masks of their
+	// labels follow it there, and listBytes is the size of it all.
+	list      []byte
+	masks     []placedMask
+	listBytes int
 	// canvasBytes is the device memory that a mix needs between its launches.
 	canvasBytes int
 }
@@ -202,9 +205,23 @@ func (ls *launches) addListed(j *job, s *sheet, c cover) {
 		args := valueAt[listArgs](ls.add(g.kind, s, c, [3]int{g.tiles.Dx(), g.tiles.Dy(), depth}), outputBytes)
 		*args, ls.all[len(ls.all)-1].list = list, args
 	}
-	ls.list = alignedBytes(len(s.layers) * int(list.layerBytes))
-	for i := range s.layers {
-		ls.putLayer(ls.list[i*int(list.layerBytes):], &s.layers[i])
+	ls.putList(s.layers, int(list.layerBytes), out)
+}
+
+func (ls *launches) putList(layers []layer, layerBytes int, out side) {
+	nextTrim := len(layers) * layerBytes
+	ls.listBytes = nextTrim
+	for i := range layers {
+		ls.listBytes += trimBytes * int(flag(layers[i].path.blend.trim != nil))
+	}
+	ls.list = alignedBytes(ls.listBytes)
+	for i := range layers {
+		l, at := &layers[i], i*layerBytes
+		if t := l.path.blend.trim; t != nil {
+			ls.putTrim(nextTrim, t, out)
+			l.args.trim, nextTrim = int32(nextTrim-at), nextTrim+trimBytes
+		}
+		ls.putLayer(ls.list[at:], l)
 	}
 }
 

@@ -54,21 +54,28 @@ func (k *kind) run(pass int) int {
 }
 
 // tiling chooses a sheet's tiles. It sees them as the input lies: X runs along the input's rows, even after a turn.
+// In a mix where only some layers have had a quarter turn, it sees them as the output lies.
 type tiling struct {
 	key   programKey
 	sheet *sheet
-	swap  bool
+	// swap says that every layer has its axes swapped, and bothWays that only some have.
+	swap, bothWays bool
 }
 
 func newTiling(key programKey, s *sheet) tiling {
-	return tiling{key, s, len(s.layers) > 0 && s.layers[0].args.swap != 0}
+	swapped := 0
+	for i := range s.layers {
+		swapped += int(s.layers[i].args.swap)
+	}
+	return tiling{key, s, swapped > 0 && swapped == len(s.layers), swapped > 0 && swapped < len(s.layers)}
 }
 
-// samples gives how many of component c a layer makes for a tile, and how many more it needs before them.
+// samples gives how many of component c a layer makes for a tile, and how many more it needs before them,
+// as its input lies.
 func (t tiling) samples(l *layer, c int, tile image.Point) (count, margin image.Point) {
 	sub, margin := l.kind.target(c)
-	grid := transposed(image.Pt(sub.x, sub.y), t.swap)
-	return image.Pt(tile.X/grid.X, tile.Y/grid.Y), transposed(margin, t.swap)
+	tile = transposed(tile, t.swap)
+	return transposed(image.Pt(tile.X/sub.x, tile.Y/sub.y), l.args.swap != 0), transposed(margin, l.args.swap != 0)
 }
 
 // tileScheme is what differs between the two kernels.
@@ -84,12 +91,18 @@ type tileScheme struct {
 func (t tiling) choose(scheme tileScheme, processors int) cover {
 	layers, limit, block := t.sheet.layers, scheme.size, transposed(t.key.block, t.swap)
 	size := transposed(image.Pt(int(t.sheet.args.width), int(t.sheet.args.height)), t.swap)
-	if t.swap {
+	switch {
+	case t.swap:
 		limit.X /= 2 // for longer rows of output
+	case t.bothWays:
+		limit = image.Pt(narrowRows, narrowRows/2) // each side is rows of some input
 	}
 	tile := image.Pt(limit.X/block.X*block.X, limit.Y/block.Y*block.Y)
 
 	for i := range layers {
+		if t.bothWays && layers[i].args.swap != 0 {
+			continue // its columns run down the tile, and are few enough
+		}
 		for pass := range layers[i].kind.passes() {
 			for ; tile.X > block.X; tile.X -= block.X {
 				if count, margin := t.samples(&layers[i], pass, tile); count.X+margin.X <= limit.X && scheme.takes(&layers[i], pass, count.X+margin.X) {
@@ -154,7 +167,7 @@ func (t tiling) wide(processors int) cover {
 		for c := range l.args.lines {
 			if l.kind.reads(c) {
 				count, margin := t.samples(l, c, tile)
-				count, margin = transposed(count, t.swap), transposed(margin, t.swap)
+				count, margin = transposed(count, l.args.swap != 0), transposed(margin, l.args.swap != 0)
 				pitch := linePitch(count.X)
 				l.args.lines[c] = linesArgs{origin: int32(floats + margin.Y*pitch + lineMargin), pitch: int32(pitch)}
 				floats += (margin.Y + count.Y) * pitch

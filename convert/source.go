@@ -118,7 +118,7 @@ func (key programKey) program() rtc.Program {
 	}
 	t.include("blend")
 	if key.arrangement == mixed {
-		t.include("mix")
+		t.include("trim", "mix")
 	}
 
 	t.schedule(key)
@@ -229,5 +229,6 @@ func (t *text) assertLayouts(k *kind) {
 	}
 	check("Args", k.argsBytes())
 	check("Layer", k.layerBytes())
+	check("Trim", trimBytes)
 	check("Axis", int(reflect.TypeFor[axisArgs]().Size()))
 }

@@ -66,6 +66,10 @@ func (p *path) kernels() (all []*kernelUse) {
 type blend struct {
 	operator Operator
 	opacity  float64
+	// premultiplied says that the input's colour has been multiplied by its alpha.
+	premultiplied bool
+	// trim, unless nil, has the path's rounded corners, border and label.
+	trim *trim
 	// hidden paths draw nothing. They still have a program, so that nothing is compiled when they come to show.
 	hidden bool
 }

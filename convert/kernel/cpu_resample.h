@@ -113,7 +113,7 @@ FN float cell_sample(const Layer *l, int c, const u8 *row, i64 cell, int k) {
 // Up to SWEEP_TAPS input rows with their weights. lower_alpha is for 4:2:0 chroma.
 typedef struct {
   const u8 *rows[SWEEP_TAPS][4], *lower_alpha[SWEEP_TAPS];
-  float weights[SWEEP_TAPS];
+  float weights[SWEEP_TAPS], premultiplied;
   int from;
 } Sweep;
 
@@ -137,6 +137,7 @@ FN void sweep_cell(const Layer *l, int pass, const Sweep *in, float *const *line
         alpha = mean_alpha(l, in->from + (int)cell, pair[0], pair[1]);
       }
       sums[ALPHA] += in->weights[j] * alpha;
+      if (in_pass(pass, ALPHA)) alpha = colour_weight(alpha, in->premultiplied);
       EACH(c, if (c != ALPHA && in_pass(pass, c)) {
         sums[c] += in->weights[j] * raw_unit(IN.c[c].bits) * alpha * cell_sample(l, c, in->rows[j][IN.c[c].plane == IN.c[pass].plane ? pass : c], cell, k);
       })
@@ -169,7 +170,7 @@ FN void resample_row(const Layer *l, int pass, const Strip *t, int y) {
   for (int k = 0; k < taps; k++) total += weight_at(axis, w.t + (float)k * axis->scale);
   for (int k = 0; k < taps; k += SWEEP_TAPS) {
     Sweep in;
-    in.from = t->from;
+    in.from = t->from, in.premultiplied = l->premultiplied;
     for (int j = 0; j < (taps <= 2 ? taps : SWEEP_TAPS); j++) {
       int row = tap_index(axis, least(w.start + k + j, w.end - 1));
       in.weights[j] = k + j < taps ? weight_at(axis, w.t + (float)(k + j) * axis->scale) / total : 0.0f;
@@ -189,9 +190,11 @@ FN void resample_row(const Layer *l, int pass, const Strip *t, int y) {
   EACH(c, if (in_pass(pass, c) && t->starts) filter_across(t, t->filtered[c], t->resampled[c]))
   if (!in_pass(pass, ALPHA)) return;
   Strip own = *t;
+  const float premultiplied = l->premultiplied, black[2] = {l->black[0], l->black[1]};
   INDEPENDENT for (int i = 0; i < own.count; i++) {
     float alpha = own.resampled[ALPHA][i];
-    EACH(c, if (in_pass(pass, c)) own.resampled[c][i] = c == ALPHA ? saturate_unit(alpha - ALPHA_FLOOR) : own.resampled[c][i] * unweight(alpha))
+    EACH(c, if (c != ALPHA && in_pass(pass, c)) own.resampled[c][i] = straight_colour(premultiplied, black[c > 0], c, own.resampled[c][i], unweight(alpha), 1.0f))
+    own.resampled[ALPHA][i] = saturate_unit(alpha - ALPHA_FLOOR);
   }
 }
 

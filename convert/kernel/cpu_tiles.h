@@ -73,13 +73,48 @@ FN Rect tile_at(const Args *a, int column, int row) {
 
 #if MIX
 
+// Rows are looked at in runs of this many pixels, which is whole chroma samples, to see whether they are trimmed.
+#define TRIM_RUN 16
+
+OUTLINED void blend_trimmed_rows(const Args *a, const Layer *l, const Rows *canvas, const Rows *rows, Rect tile, Rect run) {
+  for (int left = run.x0 - tile.x0; left < run.x1 - tile.x0; left += OUT_SUB_X) {
+    Patch under, picture;
+    for (int y = 0; y < OUT_SUB_Y; y++) for (int x = 0; x < OUT_SUB_X; x++) {
+      under.first[y][x] = canvas->v[y][0][left + x], under.alpha[y][x] = canvas->v[y][ALPHA][left + x];
+      picture.first[y][x] = rows->v[y][0][left + x], picture.alpha[y][x] = KEEPS_ALPHA ? rows->v[y][ALPHA][left + x] : 1.0f;
+    }
+    for (int c = 0; c < 2; c++) under.chroma[c] = canvas->v[0][c + 1][left / OUT_SUB_X], picture.chroma[c] = rows->v[0][c + 1][left / OUT_SUB_X];
+    blend_patch(a, l, trim_of(l), &under, &picture, tile.x0 + left, run.y0);
+    for (int y = 0; y < OUT_SUB_Y; y++) for (int x = 0; x < OUT_SUB_X; x++) {
+      canvas->v[y][0][left + x] = under.first[y][x], canvas->v[y][ALPHA][left + x] = under.alpha[y][x];
+    }
+    for (int c = 0; c < 2; c++) canvas->v[0][c + 1][left / OUT_SUB_X] = under.chroma[c];
+  }
+}
+
+// Blends the trimmed runs one by one, and all that lies between two of them at once.
+FN void blend_layer_rows(const Args *a, const Layer *l, const Rows *canvas, const Rows *rows, Rect tile, int y) {
+  const Rect all = rows_at(tile, y);
+  Rect plain = l->into;
+  const int end = least(l->into.x1, tile.x1);
+  for (int x = most(l->into.x0, tile.x0) / OUT_SUB_X * OUT_SUB_X; l->trim && x < end; x += TRIM_RUN) {
+    const Rect run = {x, all.y0, least(x + TRIM_RUN, end), all.y1};
+    if (!is_trimmed(l, run)) continue;
+    plain.x1 = run.x0;
+    if (!is_empty(overlap(plain, all))) blend_rows(a, *canvas, *rows, KEEPS_ALPHA, plain, l->op, l->alpha, tile, y);
+    blend_trimmed_rows(a, l, canvas, rows, tile, run);
+    plain.x0 = run.x1, plain.x1 = end;
+  }
+  if (!is_empty(overlap(plain, all))) blend_rows(a, *canvas, *rows, KEEPS_ALPHA, plain, l->op, l->alpha, tile, y);
+}
+
 FN void mix_layer(const Args *a, const Layer *l, const Rows *canvas, Rect tile, float *scratch) {
   Painter p;
   start_painter(l, &p, tile, &scratch);
   for (int y = tile.y0; y < tile.y1; y += OUT.sub_y, canvas++) {
     if (is_empty(overlap(l->into, rows_at(tile, y)))) continue;
     paint(a, l, &p, tile, y);
-    blend_rows(a, *canvas, p.rows, KEEPS_ALPHA, l->into, l->op, l->alpha, tile, y);
+    blend_layer_rows(a, l, canvas, &p.rows, tile, y);
   }
 }
 

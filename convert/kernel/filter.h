@@ -117,6 +117,16 @@ FN float mean_alpha(const Layer *l, int x, float left, float right) {
 // The factor that turns colour weighted by alpha back into colour. Ringing can cancel the sum.
 FN float unweight(float alpha_sum) { return reciprocal(magnitude(alpha_sum) > 0x1p-40f ? alpha_sum : 0x1p-40f); }
 
+// What a sample's colour is weighted by, where premultiplied is the layer's: its alpha, unless that has been done already.
+FN float colour_weight(float alpha, float premultiplied) { return MIX ? larger(alpha, premultiplied) : alpha; }
+
+// Component c from its weighted sum, where factor is from unweight and the filter's own weights add up to total.
+// Premultiplied colour is measured from black. It may claim more light than its alpha allows, and is then limited.
+FN float straight_colour(float premultiplied, float black, int c, float sum, float factor, float total) {
+  if (!MIX || premultiplied == 0.0f) return sum * factor;
+  return smaller(larger((sum - black * total) * factor + black, 0.0f), 1.0f - 1.0f / (float)(1 << IN.c[c].bits));
+}
+
 // One chroma sample from its own sub pixels, which start at v and lie stride apart, and if it is cosited from the
 // margin before them. It stands 1 - first of the way from its first pixel to its last. first is ½ except between
 // the rows of a field, where the siting plays no part.

@@ -89,8 +89,9 @@ FN void filter_column(const Layer *l, int pass, const Staged *st, float *column,
         float v[4];
         read_samples(pass, from, k, v);
         float alpha = in_pass(pass, ALPHA) ? v[ALPHA] * alpha_unit() + ALPHA_FLOOR : 1.0f;
+        const float weight = in_pass(pass, ALPHA) ? colour_weight(alpha, l->premultiplied) : 1.0f;
         sums[j][ALPHA] += weights[k] * alpha;
-        EACH(c, if (c != ALPHA && in_pass(pass, c)) sums[j][c] += weights[k] * raw_unit(IN.c[c].bits) * alpha * v[c])
+        EACH(c, if (c != ALPHA && in_pass(pass, c)) sums[j][c] += weights[k] * raw_unit(IN.c[c].bits) * weight * v[c])
       }
     }
     UNROLL for (int j = 0; j < at_once; j++) EACH(c, if (in_pass(pass, c)) STAGED(j, c) = sums[j][c])
@@ -171,7 +172,8 @@ FN void gather_pass(const Layer *l, int pass, const float *shared, Block *b, u32
   if (in_pass(pass, ALPHA)) {
     OVER(u, v, e.x0, e.y0, e.x1, e.y1) {
       float factor = unweight(SUM(ALPHA, u, v));
-      EACH(c, if (in_pass(pass, c)) SUM(c, u, v) = c == ALPHA ? SUM(c, u, v) - ALPHA_FLOOR : SUM(c, u, v) * factor)
+      EACH(c, if (c != ALPHA && in_pass(pass, c)) SUM(c, u, v) = straight_colour(l->premultiplied, l->black[c > 0], c, SUM(c, u, v), factor, 1.0f))
+      SUM(ALPHA, u, v) -= ALPHA_FLOOR;
     }
   }
 }
@@ -179,7 +181,7 @@ FN void gather_pass(const Layer *l, int pass, const float *shared, Block *b, u32
 // Takes the block x, y from the tile's corner.
 FN void gather_block(const Layer *l, const float *shared, Block *b, int x, int y) {
   // Chroma goes first, so that the alpha left in the block is at full resolution.
-  if (!MIX && l->swap) {
+  if (l->swap) {
     EACH(i, if (i <= SPLIT) gather_pass(l, SPLIT - i, shared, b, x, y, 1))
   } else {
     EACH(i, if (i <= SPLIT) gather_pass(l, SPLIT - i, shared, b, x, y, 0))

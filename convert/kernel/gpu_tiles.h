@@ -24,12 +24,31 @@ FN void block_of_tile(const Args *a, const Layer *l, Rect tile, const float *sha
 
 #if MIX
 
+FN void blend_trimmed_block(const Args *a, const Layer *l, Block *canvas, const Block *b, int x0, int y0) {
+  OVER(i, j, 0, 0, BLOCK_W / OUT_SUB_X, BLOCK_H / OUT_SUB_Y) {
+    const int left = i * OUT_SUB_X, top = j * OUT_SUB_Y;
+    Patch under, picture;
+    OVER(x, y, 0, 0, OUT_SUB_X, OUT_SUB_Y) {
+      under.first[y][x] = AT(canvas, 0, left + x, top + y), under.alpha[y][x] = AT(canvas, ALPHA, left + x, top + y);
+      picture.first[y][x] = AT(b, 0, left + x, top + y), picture.alpha[y][x] = AT(b, ALPHA, left + x, top + y);
+    }
+    UNROLL for (int c = 0; c < 2; c++) under.chroma[c] = AT(canvas, c + 1, i, j), picture.chroma[c] = AT(b, c + 1, i, j);
+    blend_patch(a, l, trim_of(l), &under, &picture, x0 + left, y0 + top);
+    OVER(x, y, 0, 0, OUT_SUB_X, OUT_SUB_Y) {
+      AT(canvas, 0, left + x, top + y) = under.first[y][x], AT(canvas, ALPHA, left + x, top + y) = under.alpha[y][x];
+    }
+    UNROLL for (int c = 0; c < 2; c++) AT(canvas, c + 1, i, j) = under.chroma[c];
+  }
+}
+
 FN void mix_layer(const Args *a, const Layer *l, Rect tile, Rect block, float *shared, Block *canvas) {
   resample_tile(a, l, tile, shared);
   if (is_empty(overlap(block, l->into))) return;
   Block b;
   block_of_tile(a, l, tile, shared, block, &b);
-  if (l->opaque && encloses(l->into, block)) {
+  if (is_trimmed(l, block)) {
+    blend_trimmed_block(a, l, canvas, &b, block.x0, block.y0);
+  } else if (l->opaque && encloses(l->into, block)) {
     EACH(c, OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(canvas, c, x, y) = AT(&b, c, x, y) * (c == ALPHA ? l->alpha : 1.0f))
   } else {
     blend_block(a, canvas, &b, l->into, l->op, l->alpha, block.x0, block.y0);

@@ -84,6 +84,7 @@ FN float add_rows(const Layer *l, int pass, Window w, const float *table, int k,
     UNROLL for (int i = 0; i < RUN(pass); i++) {
       float alpha = in_pass(pass, ALPHA) ? run_alpha(l, pass, &runs[j], column, i) : 1.0f;
       sums[ALPHA][i] += weight * alpha;
+      if (in_pass(pass, ALPHA)) alpha = colour_weight(alpha, l->premultiplied);
       EACH(c, if (c != ALPHA && in_pass(pass, c)) sums[c][i] += weight * raw_unit(IN.c[c].bits) * alpha * unpack(l, c, runs[j].planes[IN.c[c].plane], i))
     }
   }
@@ -164,7 +165,8 @@ FN void resample_pass(const Layer *l, int pass, Rect tile, float *shared) {
     UNROLL for (int y = band - 1; y >= 0; y--) {
       float alpha = sums[lines - band + y], factor = in_pass(pass, ALPHA) ? unweight(alpha) : norm;
       EACH(c, if (made_by_pass(pass, c)) {
-        float v = c == ALPHA ? alpha * norm - ALPHA_FLOOR : sums[pass_components(pass, c) * band + y] * factor;
+        const float sum = sums[pass_components(pass, c) * band + y], premultiplied = in_pass(pass, ALPHA) ? l->premultiplied : 0.0f;
+        const float v = c == ALPHA ? alpha * norm - ALPHA_FLOOR : straight_colour(premultiplied, l->black[c > 0], c, sum, factor, total);
         (shared + l->lines[c].origin + at)[least(y, rows - 1) * down] = v;
       })
     }

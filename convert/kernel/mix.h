@@ -8,18 +8,17 @@ FN void visible_layers(const Args *a, Rect area, int *first, int *end) {
   ROLLED for (int top = a->count - 1; top >= 0; top -= 32) {
     const Layer *l = layer_at(a, most(top - (int)(threadIdx.x % 32), 0));
     const int touches = threadIdx.x % 32 <= top && !is_empty(overlap(l->into, area));
-    const u32 hiding = __ballot_sync(~0u, touches && encloses(l->into, area) && l->opaque);
+    const u32 hiding = __ballot_sync(~0u, touches && hides(l, area));
     const u32 seen = __ballot_sync(~0u, touches) & (hiding ^ (hiding - 1));
     if (seen) *first = top - (31 - __clz(seen)), *end = most(*end, top + 2 - __ffs(seen));
     if (hiding) break;
   }
 #else
   ROLLED for (int i = a->count - 1; i >= 0; i--) {
-    Rect into = layer_at(a, i)->into;
-    if (is_empty(overlap(into, area))) continue;
+    if (is_empty(overlap(layer_at(a, i)->into, area))) continue;
     *first = i;
     *end = most(*end, i + 1);
-    if (encloses(into, area) && layer_at(a, i)->opaque) break;
+    if (hides(layer_at(a, i), area)) break;
   }
 #endif
 }

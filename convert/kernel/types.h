@@ -32,9 +32,20 @@ typedef struct {
   int op;      // how it is blended
   int opaque;  // nothing under it shows
   float alpha;
+  float premultiplied;  // 1 or 0
+  float black[2];       // what premultiplying draws the first component and the others towards, as code / 2^bits
+  int trim;             // the bytes from here to the layer's Trim, or 0
   Lines lines[4];       // laid out by schedule_tiles.go
   Constants constants;  // of the pixel operations; last, since its size depends on them
 } Layer;
+
+// A layer's rounded corners, border and label. The colours are in the output's components, with straight alpha.
+typedef struct {
+  Rect outline, label;
+  float radius, border_width;
+  i64 mask, mask_pitch;  // the label's text: how far it is from the start of the list of layers, and from row to row
+  float border[4], plate[4], text[4];
+} Trim;
 
 // A mix has one launch for each group of layers that share a program.
 typedef struct {

@@ -24,7 +24,20 @@ type placement struct {
 	turn       convert.Turn
 	// weighted says that colour is weighted by alpha.
 	weighted bool
+	// premultiplied says that the input's colour has been weighted already.
+	premultiplied bool
+	// trim is nil unless the picture is a layer of a scene.
+	trim *trim
 	convert.Options
+}
+
+// seen is the pixels of the output that the picture is drawn in.
+func (p *placement) seen() image.Rectangle {
+	r := p.into.Intersect(bounds(p.out))
+	if p.trim != nil {
+		return r.Intersect(p.trim.Rect)
+	}
+	return r
 }
 
 func across(r image.Rectangle) span { return span{r.Min.X, r.Max.X} }
@@ -216,6 +229,9 @@ func (p *placement) resample(c int, toX, toY lattice, rect image.Rectangle) *gri
 		})
 	}
 	weights := p.sourceWeights(c, src.rect)
+	if p.premultiplied {
+		return p.divided(c, k, src, weights)
+	}
 	for i, w := range weights.mid {
 		src.mid[i] *= w
 	}
@@ -227,6 +243,19 @@ func (p *placement) resample(c int, toX, toY lattice, rect image.Rectangle) *gri
 			sum.slack = total.slack // no sample is much over 1
 		}
 		return quotient(sum, total)
+	})
+}
+
+// divided filters premultiplied colour as it is, divides it by the filtered alpha, and limits it to the input's codes.
+func (p *placement) divided(c int, k kernel, src, weights *grid) *grid {
+	sums, totals, envelope := k.apply(src), k.apply(weights), k.envelope().apply(flatGrid(src.rect, value{mid: 1}))
+	return newGrid(k.rect, func(x, y int) value {
+		sum, total := sums.at(x, y), totals.at(x, y)
+		if math.Abs(total.mid) < nearZero {
+			total.slack = weightError * envelope.at(x, y).mid
+			sum.slack = total.slack
+		}
+		return held(p.in.Picture, c, quotient(sum, total))
 	})
 }
 
@@ -279,7 +308,7 @@ func (p *placement) averageDown(full, alpha *grid, rect image.Rectangle) *grid {
 // samples is the samples of the output's component c that the picture can touch.
 func (p *placement) samples(c int) image.Rectangle {
 	subX, subY := layoutOf(p.out.Format).sub(c)
-	seen := p.into.Intersect(bounds(p.out))
+	seen := p.seen()
 	rows := down(seen).touched(subY)
 	if subY > 1 && p.fields() {
 		pairs := down(seen).touched(2 * subY)
@@ -301,7 +330,7 @@ func (p *placement) render() (out [4]*grid) {
 		return out
 	}
 
-	rect := p.into.Intersect(bounds(p.out))
+	rect := p.seen()
 	for c := range out {
 		out[c] = p.resample(c, everyPixel, everyPixel, rect)
 	}

@@ -29,11 +29,13 @@ func Scene(s convert.Scene, in ...*Frame) *Expected {
 		e.checker()
 	}
 	for i, l := range s.Layers {
-		if l.Into.Overlaps(bounds(s.Out)) {
-			e.draw(&placement{
-				in: describe(in[i], l.In), out: s.Out, crop: orAll(l.Crop, l.In), into: l.Into,
-				weighted: Bits(l.In.Format, Alpha) > 0, Options: s.Options,
-			}, l.Alpha, l.Operator)
+		p := placement{out: s.Out, crop: orAll(l.Crop, l.In), into: l.Into, turn: l.Turn, premultiplied: l.Premultiplied, Options: s.Options}
+		if l.Outline != (convert.Outline{}) || l.Label.Mask != nil {
+			p.trim = newTrim(l, s.Out)
+		}
+		if !p.seen().Empty() {
+			p.in, p.weighted = describe(in[i], l.In), Bits(l.In.Format, Alpha) > 0
+			e.draw(&p, l.Alpha, l.Operator)
 		}
 	}
 	return e
@@ -108,9 +110,10 @@ func (e *Expected) draw(p *placement, opacity float64, op convert.Operator) {
 }
 
 func (e *Expected) blend(p *placement, picture [4]*grid, opacity float64, op convert.Operator) {
-	l, seen := layoutOf(e.Format), p.into.Intersect(bounds(e.Picture))
+	l, seen := layoutOf(e.Format), p.seen()
 	under := e.components[Alpha]
-	over := newGrid(seen, func(x, y int) value { return picture[Alpha].at(x, y).clamp(0, 1).times(opacity) })
+	own := newGrid(seen, func(x, y int) value { return picture[Alpha].at(x, y).clamp(0, 1) })
+	over, replaced := p.coverage(own, under, opacity, l.has(Alpha))
 
 	for c, canvas := range e.components[:Alpha] {
 		if canvas == nil {
@@ -128,7 +131,14 @@ func (e *Expected) blend(p *placement, picture [4]*grid, opacity float64, op con
 		}
 		canvas.fill(rect, func(x, y int) value {
 			colour := picture[c].at(x, y).times(unit).plus(value{mid: zero}).clamp(0, top)
-			return mix(canvas.at(x, y), colour, share(columns[x-rect.Min.X], rows[y-rect.Min.Y], over, under, op))
+			across, down := columns[x-rect.Min.X], rows[y-rect.Min.Y]
+			if p.trim != nil {
+				colour = p.trim.paint(c, colour, points(across, down), own)
+			}
+			if op == convert.Source {
+				return mix(canvas.at(x, y), colour, share(across, down, replaced, under, op))
+			}
+			return mix(canvas.at(x, y), colour, share(across, down, over, under, op))
 		})
 	}
 
@@ -137,7 +147,7 @@ func (e *Expected) blend(p *placement, picture [4]*grid, opacity float64, op con
 			s, d := over.at(x, y), under.at(x, y)
 			switch op {
 			case convert.Source:
-				return s
+				return s.plus(product(d, p.uncovered(x, y)))
 			case convert.Add:
 				return s.plus(d).clamp(0, 1)
 			default:
@@ -145,6 +155,47 @@ func (e *Expected) blend(p *placement, picture [4]*grid, opacity float64, op con
 			}
 		})
 	}
+}
+
+// coverage gives the alpha that the picture is blended with, and how far it replaces the colour under it if its
+// operator is source.
+func (p *placement) coverage(own, under *grid, opacity float64, outputHasAlpha bool) (over, replaced *grid) {
+	if p.trim == nil {
+		return newGrid(own.rect, func(x, y int) value { return own.at(x, y).times(opacity) }), flatGrid(own.rect, value{mid: 1})
+	}
+	over = newGrid(own.rect, func(x, y int) value {
+		return product(p.trim.alpha(image.Pt(x, y), own.at(x, y)), p.trim.cover(image.Pt(x, y), 0)).times(opacity)
+	})
+	return over, newGrid(own.rect, func(x, y int) value {
+		cover, s, d := p.trim.cover(image.Pt(x, y), 0), over.at(x, y), product(under.at(x, y), p.uncovered(x, y))
+		switch {
+		case !outputHasAlpha || cover.lo() == 1 || s.hi()+d.hi() == 0:
+			return cover
+		case s.lo()+d.lo() <= 0:
+			return between(0, 1)
+		}
+		return between(s.lo()/(s.lo()+d.hi()), s.hi()/(s.hi()+d.lo()))
+	})
+}
+
+// uncovered is how much of a pixel a rounded corner leaves out.
+func (p *placement) uncovered(x, y int) value {
+	if p.trim == nil {
+		return value{}
+	}
+	return p.trim.cover(image.Pt(x, y), 0).times(-1).plus(value{mid: 1})
+}
+
+// product is for values that are not negative.
+func product(a, b value) value { return between(a.lo()*b.lo(), a.hi()*b.hi()) }
+
+func points(columns, rows []tap) (all []image.Point) {
+	for _, row := range rows {
+		for _, column := range columns {
+			all = append(all, image.Pt(column.index, row.index))
+		}
+	}
+	return all
 }
 
 func union(s, d float64) float64 { return s + d - s*d }
@@ -161,9 +212,6 @@ func share(columns, rows []tap, over, under *grid, op convert.Operator) value {
 			s, d := value{}, under.at(pixel.X, pixel.Y)
 			if pixel.In(over.rect) {
 				s = over.at(pixel.X, pixel.Y)
-				if op == convert.Source {
-					s = value{mid: 1}
-				}
 			}
 			if op == convert.Source {
 				d = value{mid: 1}

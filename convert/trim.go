@@ -1,0 +1,101 @@
+package convert
+
+import (
+	"fmt"
+	"image"
+)
+
+// Outline is the shape that a layer is cut to, and a border just inside that shape. The zero value changes nothing.
+type Outline struct {
+	// Rect is the shape before its corners are rounded. The zero value is the layer's Into.
+	Rect image.Rectangle
+	// Radius rounds the corners, with antialiasing. More than half of the shorter side counts as half.
+	Radius float64
+	// BorderWidth is how far the border reaches in over the picture. It and Radius are from 0 to MaxSize pixels.
+	BorderWidth  float64
+	BorderColour ARGB
+}
+
+// Label is text on a plate, drawn over a layer's picture and under its border. It is a part of the layer: it is cut by
+// the outline, and fades with the rest. With no Mask there is none.
+type Label struct {
+	// Mask says how much of each pixel the text covers. It is never scaled. A runner copies it to the device only
+	// once, so its pixels must not change: make a new one instead.
+	Mask *image.Alpha
+	// Into is the plate, in the output. The mask starts at its upper left corner, and each is cut to the other.
+	Into               image.Rectangle
+	Colour, Background ARGB
+}
+
+// trim is a layer's checked outline and label.
+type trim struct {
+	outline Outline
+	label   Label
+}
+
+// newTrim gives nil for a layer that is only its picture.
+func newTrim(l Layer) (*trim, error) {
+	o, label := l.Outline, l.Label
+	if !(o.Radius >= 0 && o.Radius <= MaxSize && o.BorderWidth >= 0 && o.BorderWidth <= MaxSize) {
+		return nil, fmt.Errorf("corner radius %v or border width %v is out of range: each must be from 0 to %d", o.Radius, o.BorderWidth, MaxSize)
+	}
+	if m := label.Mask; m == nil || m.Rect.Empty() {
+		label = Label{}
+	} else if err := checkMask(m); err != nil {
+		return nil, err
+	}
+	if o == (Outline{}) && label.Mask == nil {
+		return nil, nil
+	}
+	if o.Rect == (image.Rectangle{}) {
+		o.Rect = l.Into
+	}
+	o.Radius = min(o.Radius, float64(o.Rect.Dx())/2, float64(o.Rect.Dy())/2)
+	return &trim{o, label}, nil
+}
+
+func checkMask(m *image.Alpha) error {
+	width, height := m.Rect.Dx(), m.Rect.Dy()
+	if err := checkSize("label", width, height); err != nil {
+		return err
+	}
+	if m.Stride < width || len(m.Pix) < width || (len(m.Pix)-width)/m.Stride < height-1 {
+		return fmt.Errorf("label: %d bytes with a stride of %d do not hold a mask of %dx%d", len(m.Pix), m.Stride, width, height)
+	}
+	return nil
+}
+
+// cut gives the part of a rectangle that the outline leaves, but for its corners.
+func (t *trim) cut(r image.Rectangle) image.Rectangle {
+	if t == nil {
+		return r
+	}
+	return r.Intersect(t.outline.Rect)
+}
+
+// placedMask is a label's mask, and where it lies after the list of layers in device memory. Its rows have no gaps there.
+type placedMask struct {
+	mask   *image.Alpha
+	offset int
+}
+
+// putTrim writes a layer's trim into the list at an offset, and finds room for its mask.
+func (ls *launches) putTrim(at int, t *trim, out side) {
+	// An edge this far outside the output has no effect on it, wherever it is.
+	near := out.bounds().Inset(-2 * MaxSize)
+	args := valueAt[trimArgs](ls.list, at)
+	*args = trimArgs{
+		outline: rectOf(t.outline.Rect.Intersect(near)), radius: float32(t.outline.Radius), borderWidth: float32(t.outline.BorderWidth),
+		border: out.paint(t.outline.BorderColour),
+	}
+	mask := t.label.Mask
+	if mask == nil || !t.label.Into.Overlaps(out.bounds()) {
+		return
+	}
+	size := mask.Rect.Size()
+	args.label = rectOf(t.label.Into.Intersect(image.Rectangle{Max: size}.Add(t.label.Into.Min)).Intersect(near))
+	args.text, args.plate = out.paint(t.label.Colour), out.paint(t.label.Background)
+	args.mask, args.maskPitch = int64(ls.listBytes), int64(size.X)
+	ls.masks = append(ls.masks, placedMask{mask, ls.listBytes})
+	ls.listBytes += size.X * size.Y
+}
