@@ -81,10 +81,10 @@ OUTLINED void blend_trimmed_rows(const Args *a, const Layer *l, const Rows *canv
     Patch under, picture;
     for (int y = 0; y < OUT_SUB_Y; y++) for (int x = 0; x < OUT_SUB_X; x++) {
       under.first[y][x] = canvas->v[y][0][left + x], under.alpha[y][x] = canvas->v[y][ALPHA][left + x];
-      picture.first[y][x] = rows->v[y][0][left + x], picture.alpha[y][x] = KEEPS_ALPHA ? rows->v[y][ALPHA][left + x] : 1.0f;
+      picture.first[y][x] = rows->v[y][0][left + x], picture.alpha[y][x] = rows->v[y][ALPHA][left + x];
     }
     for (int c = 0; c < 2; c++) under.chroma[c] = canvas->v[0][c + 1][left / OUT_SUB_X], picture.chroma[c] = rows->v[0][c + 1][left / OUT_SUB_X];
-    blend_patch(a, l, trim_of(l), &under, &picture, tile.x0 + left, run.y0);
+    blend_patch(a, l, &under, &picture, tile.x0 + left, run.y0);
     for (int y = 0; y < OUT_SUB_Y; y++) for (int x = 0; x < OUT_SUB_X; x++) {
       canvas->v[y][0][left + x] = under.first[y][x], canvas->v[y][ALPHA][left + x] = under.alpha[y][x];
     }

@@ -24,34 +24,26 @@ FN void block_of_tile(const Args *a, const Layer *l, Rect tile, const float *sha
 
 #if MIX
 
-FN void blend_trimmed_block(const Args *a, const Layer *l, Block *canvas, const Block *b, int x0, int y0) {
-  OVER(i, j, 0, 0, BLOCK_W / OUT_SUB_X, BLOCK_H / OUT_SUB_Y) {
-    const int left = i * OUT_SUB_X, top = j * OUT_SUB_Y;
-    Patch under, picture;
-    OVER(x, y, 0, 0, OUT_SUB_X, OUT_SUB_Y) {
-      under.first[y][x] = AT(canvas, 0, left + x, top + y), under.alpha[y][x] = AT(canvas, ALPHA, left + x, top + y);
-      picture.first[y][x] = AT(b, 0, left + x, top + y), picture.alpha[y][x] = AT(b, ALPHA, left + x, top + y);
-    }
-    UNROLL for (int c = 0; c < 2; c++) under.chroma[c] = AT(canvas, c + 1, i, j), picture.chroma[c] = AT(b, c + 1, i, j);
-    blend_patch(a, l, trim_of(l), &under, &picture, x0 + left, y0 + top);
-    OVER(x, y, 0, 0, OUT_SUB_X, OUT_SUB_Y) {
-      AT(canvas, 0, left + x, top + y) = under.first[y][x], AT(canvas, ALPHA, left + x, top + y) = under.alpha[y][x];
-    }
-    UNROLL for (int c = 0; c < 2; c++) AT(canvas, c + 1, i, j) = under.chroma[c];
-  }
+// A tile has at most one block for each thread. Resampling needs every register, so that block is not begun before the
+// first layer, and is parked from one layer to the next. Most tiles have only one.
+
+#define PATCHES_ACROSS (BLOCK_W / OUT_SUB_X)
+#define PATCHES (PATCHES_ACROSS * (BLOCK_H / OUT_SUB_Y))
+
+FN void exchange(float *own, PARKED float *kept, int saving) {
+  if (saving) *kept = *own;
+  else *own = *kept;
 }
 
-FN void mix_layer(const Args *a, const Layer *l, Rect tile, Rect block, float *shared, Block *canvas) {
-  resample_tile(a, l, tile, shared);
-  if (is_empty(overlap(block, l->into))) return;
-  Block b;
-  block_of_tile(a, l, tile, shared, block, &b);
-  if (is_trimmed(l, block)) {
-    blend_trimmed_block(a, l, canvas, &b, block.x0, block.y0);
-  } else if (l->opaque && encloses(l->into, block)) {
-    EACH(c, OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(canvas, c, x, y) = AT(&b, c, x, y) * (c == ALPHA ? l->alpha : 1.0f))
-  } else {
-    blend_block(a, canvas, &b, l->into, l->op, l->alpha, block.x0, block.y0);
+// Parks a block, or takes it back.
+FN void exchange_parked(PARKED Patch *parked, Block *b, int with_alpha, int saving) {
+  OVER(i, j, 0, 0, PATCHES_ACROSS, BLOCK_H / OUT_SUB_Y) {
+    PARKED Patch *p = parked + j * PATCHES_ACROSS + i;
+    OVER(x, y, 0, 0, OUT_SUB_X, OUT_SUB_Y) {
+      exchange(&AT(b, 0, i * OUT_SUB_X + x, j * OUT_SUB_Y + y), &p->first[y][x], saving);
+      if (with_alpha) exchange(&AT(b, ALPHA, i * OUT_SUB_X + x, j * OUT_SUB_Y + y), &p->alpha[y][x], saving);
+    }
+    EACH(c, if (c == 1 || c == 2) exchange(&AT(b, c, i, j), &p->chroma[c - 1], saving))
   }
 }
 
@@ -65,21 +57,62 @@ FN void exchange_canvas(const Args *a, int column, int row, Block *canvas, int s
   })
 }
 
-// A tile has at most one block for each thread, which keeps it in registers while the layers are drawn.
+// What has been drawn in a block so far.
+FN void take_canvas(const Args *a, PARKED Patch *parked, int begun, Rect block, Block *canvas) {
+  fill_block(a, canvas, block.x0, block.y0);
+  if (begun) exchange_parked(parked, canvas, OUT.c[ALPHA].bits, 0);
+}
+
+// Leaves in canvas a layer, which has been resampled, over what has been drawn so far.
+FN void mix_layer(const Args *a, const Layer *l, Rect tile, Rect block, const float *shared, PARKED Patch *parked, int begun, Block *canvas) {
+  Block b;
+  block_of_tile(a, l, tile, shared, block, &b);
+  if (is_trimmed(l, block)) {
+    PARKED Patch picture[PATCHES];
+    exchange_parked(picture, &b, KEEPS_ALPHA, 1);
+    fill_block(a, canvas, block.x0, block.y0);
+    if (!begun) exchange_parked(parked, canvas, OUT.c[ALPHA].bits, 1);
+    OVER_PARKED for (u32 i = 0; i < PATCHES; i++) {
+      blend_patch(a, l, &parked[i], &picture[i], block.x0 + i % PATCHES_ACROSS * OUT_SUB_X, block.y0 + i / PATCHES_ACROSS * OUT_SUB_Y);
+    }
+    exchange_parked(parked, canvas, OUT.c[ALPHA].bits, 0);
+  } else if (l->opaque && encloses(l->into, block)) {
+    EACH(c, OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(canvas, c, x, y) = AT(&b, c, x, y) * (c == ALPHA ? l->alpha : 1.0f))
+  } else {
+    take_canvas(a, parked, begun, block, canvas);
+    blend_block(a, canvas, &b, l->into, l->op, l->alpha, block.x0, block.y0);
+  }
+}
+
 FN void make_tile(const Args *a, float *shared) {
   const int column = a->group.column + blockIdx.x, row = a->group.row + blockIdx.y;
   const Rect tile = tile_at(a, column, row), block = tile_block(a, tile, threadIdx.x);
   const Share share = share_of(a, tile);
   if (!share.any) return;
-  Block canvas;
-  fill_block(a, &canvas, block.x0, block.y0);
-  if (share.begun && !is_empty(block)) exchange_canvas(a, column, row, &canvas, 0);
-  ROLLED for (int i = share.first; i < share.end; i++) {
-    if (!is_empty(overlap(layer_at(a, i)->into, tile))) mix_layer(a, layer_at(a, i), tile, block, shared, &canvas);
+  PARKED Patch parked[PATCHES];
+  int begun = share.begun;
+  if (begun && !is_empty(block)) {
+    Block earlier;
+    fill_block(a, &earlier, block.x0, block.y0);
+    exchange_canvas(a, column, row, &earlier, 0);
+    exchange_parked(parked, &earlier, OUT.c[ALPHA].bits, 1);
   }
-  if (is_empty(block)) return;
-  if (share.finishes) store_block(a, &canvas, block.x0, block.y0, 0);
-  else exchange_canvas(a, column, row, &canvas, 1);
+  // A tile that is all background goes round once, with no layer.
+  ROLLED for (int i = share.first; i < most(share.end, share.first + 1); i++) {
+    const Layer *l = layer_at(a, i);
+    const int touched = i < share.end && !is_empty(overlap(l->into, tile)), last = i + 1 >= share.end;
+    if (touched) resample_tile(a, l, tile, shared);
+    const int drawn = touched && !is_empty(overlap(block, l->into));
+    if (drawn || (last && !is_empty(block))) {
+      Block canvas;
+      if (drawn) mix_layer(a, l, tile, block, shared, parked, begun, &canvas);
+      else take_canvas(a, parked, begun, block, &canvas);
+      if (!last) exchange_parked(parked, &canvas, OUT.c[ALPHA].bits, 1);
+      else if (share.finishes) store_block(a, &canvas, block.x0, block.y0, 0);
+      else exchange_canvas(a, column, row, &canvas, 1);
+      begun = 1;
+    }
+  }
 }
 
 #else

@@ -30,6 +30,16 @@ FN int is_trimmed(const Layer *l, Rect area) {
   return depth_in(t, area) < t->border_width + 0.5f || !is_empty(overlap(t->label, area));
 }
 
+// NVIDIA's registers are too few for all that a mix holds, so there patches are parked on the thread's stack, where a
+// short loop can go through them.
+#if defined(__CUDA_ARCH__)
+#define PARKED volatile
+#define OVER_PARKED ROLLED
+#else
+#define PARKED
+#define OVER_PARKED UNROLL
+#endif
+
 // The pixels that share one chroma sample.
 typedef struct {
   float first[OUT_SUB_Y][OUT_SUB_X], alpha[OUT_SUB_Y][OUT_SUB_X], chroma[2];
@@ -70,16 +80,16 @@ FN float inked(float colour, float ink, float ink_alpha, float whole) {
 }
 
 // Draws the label and the border on a patch of the picture at x0, y0, and blends what is inside the outline.
-FN void blend_patch(const Args *a, const Layer *l, const Trim *t, Patch *under, const Patch *picture, int x0, int y0) {
+FN void blend_patch(const Args *a, const Layer *l, PARKED Patch *under, const PARKED Patch *picture, int x0, int y0) {
   float share = 0.0f, whole = 0.0f, all_ink[4] = {0.0f, 0.0f, 0.0f, 0.0f}, all_alpha = 0.0f;
   UNROLL for (int y = 0; y < OUT_SUB_Y; y++) UNROLL for (int x = 0; x < OUT_SUB_X; x++) {
     float ink[4];
     const int has_picture = holds(l->into, x0 + x, y0 + y);
-    const float outlined = ink_at(a, t, x0 + x, y0 + y, ink), cover = has_picture ? outlined : 0.0f;
-    const float alpha = has_picture ? ink[ALPHA] + picture->alpha[y][x] * (1.0f - ink[ALPHA]) : 0.0f;
-    const Mix m = partial_mix_of(l->op, cover, l->alpha * alpha, under->alpha[y][x]);
+    const float outlined = ink_at(a, trim_of(l), x0 + x, y0 + y, ink), cover = has_picture ? outlined : 0.0f;
+    const float alpha = !has_picture ? 0.0f : KEEPS_ALPHA ? ink[ALPHA] + picture->alpha[y][x] * (1.0f - ink[ALPHA]) : 1.0f;
+    const Mix m = partial_mix_of(l->op, cover, l->alpha * alpha, OUT.c[ALPHA].bits ? under->alpha[y][x] : 1.0f);
     under->first[y][x] = mix_colour(under->first[y][x], inked(picture->first[y][x], ink[0], ink[ALPHA], alpha), m.share, m.whole);
-    under->alpha[y][x] = m.alpha;
+    if (OUT.c[ALPHA].bits) under->alpha[y][x] = m.alpha;
     EACH(c, all_ink[c] += cover * ink[c])
     all_alpha += cover * alpha;
     share += m.share;

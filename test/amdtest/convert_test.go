@@ -101,6 +101,14 @@ var (
 	scene = convert.Scene{Out: picture("NV12", 96, 54), Background: 0xff102030, Layers: []convert.Layer{
 		{In: picture("NV12", 128, 72), Into: image.Rect(-8, 0, 56, 36), Alpha: 1},
 		{In: picture("RGBA", 33, 21), Into: image.Rect(41, 17, 74, 38), Alpha: 0.7},
+		{
+			In: picture("RGBA", 21, 33), Premultiplied: true, Turn: convert.Rotate90, Into: image.Rect(3, 28, 40, 52), Alpha: 1,
+			Outline: convert.Outline{Radius: 7, BorderWidth: 1.5, BorderColour: 0xff20c040},
+			Label: convert.Label{
+				Mask: &image.Alpha{Pix: []byte{0, 90, 255, 255, 30, 0}, Stride: 3, Rect: image.Rect(0, 0, 3, 2)},
+				Into: image.Rect(11, 41, 14, 43), Colour: 0xffffffff, Background: 0x99000000,
+			},
+		},
 	}}
 	tensor = convert.TensorPlan{
 		In: picture("NV12", 128, 72), Width: 48, Height: 48, Regions: []convert.Region{{Into: image.Rect(0, 10, 48, 37)}, {}},
