@@ -10,15 +10,25 @@ import (
 
 // Effect runs the caller's kernel source from one picture to another.
 //
-// The source is the C subset of CUDA, so that it compiles for every device. It defines one of
+// The source is CUDA that compiles for every device, as docs/kernel-language.md lists it. It defines one of
 //
 //	DEVICE float4 pixel(Image in, int x, int y, Params p)
+//	DEVICE float component(Image in, int c, int x, int y, Params p)
 //	DEVICE void planes(Frame in, Frame out, int x, int y, Params p)
+//	DEVICE void measure(Image in, int x, int y, Params p, Totals *t)
 //
-// which is called for each pixel of Out. pixel returns straight RGBA from 0 to 1 in .x .y .z .w,
-// and reads the input in the same form, in any format, with at(in, x, y), which repeats the
+// pixel is called for each pixel of Out, and returns straight RGBA from 0 to 1 in .x .y .z .w. It
+// reads the input in the same form, in any format, with at(in, x, y), which repeats the
 // edge, or sample(in, fx, fy), which interpolates between pixel centres at n+0.5. An Image has
-// width and height; a Frame also has data[4] (unsigned char *) and pitch[4].
+// width and height.
+//
+// component is called for each sample of Y, U, V or R, G, B and alpha, which c counts from 0, and returns its code.
+// It reads codes with code(in, c, x, y), where x and y count that component's samples.
+//
+// planes is called for each pixel of Out and does its own reading and writing. A Frame has width, height,
+// data[4] (unsigned char *) and pitch[4].
+//
+// measure is called exactly once for each pixel of In, and reads as pixel or component does. See Totals.
 //
 // The source shows which pixels it reads, and that picks its schedule. A line "// reach = N" says that most reads
 // are within N pixels of x, y, where that cannot be seen. It changes the speed, and never the result.
@@ -31,8 +41,14 @@ type Effect struct {
 	// Params become the float fields of the kernel's Params, and only their names select code. The exception is a
 	// whole number of up to 32 bits that a float would round: its field is a double.
 	Params []Param
+	// Members are the other fields of Params. Run takes the planes of In, and then those of each [Picture] here.
+	Members []Member
+	// Totals, if there are any, say that the source defines measure, and are the fields of its Totals. It updates a float
+	// itself, and a histogram with count(t->NAME, bin). Out then plays no part: Run writes [TotalsSize] bytes at the
+	// output's first plane, which must be aligned to 8.
+	Totals []Total
 	// Options say when the light changes between In and Out, as for a [Plan]. That happens before pixel reads the input,
-	// so it works in the colours of Out. The filter and Dither play no part, and planes is given the input as it is.
+	// so it works in the colours of Out. The filter and Dither play no part, and other kernels and pictures get no such change.
 	Options Options
 }
 
@@ -45,11 +61,16 @@ type Param struct {
 // kernelUse is a user's kernel at one place in a path.
 type kernelUse struct {
 	*userKernel
-	name   string
-	params []Param
-	access access
+	name    string
+	params  []Param
+	members []member
+	totals  []Total
+	tally   tally
+	access  access
 	// area is where the kernel's picture lies in the output, which may show only a part of it.
 	area image.Rectangle
+	// grid is the picture that the kernel is called for.
+	grid side
 }
 
 // maxParams is the most parameters that an Effect can have.
@@ -58,37 +79,86 @@ const maxParams = 32
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (e Effect) lower() (*stages, error) {
+	if len(e.Totals) > 0 {
+		e.Out = Picture{Format: "GRAY8", Width: e.In.Width, Height: e.In.Height} // it only gives the launch its size
+	}
 	s, err := between(e.In, e.Out, e.Options)
+	if err = cmp.Or(err, e.checkNames()); err != nil {
+		return nil, err
+	}
+	use, err := e.use(s)
 	if err != nil {
 		return nil, err
 	}
-	if len(e.Params) > maxParams {
-		return nil, fmt.Errorf("an effect has %d parameters: the limit is %d", len(e.Params), maxParams)
-	}
-	for i, p := range e.Params {
-		if !identifier.MatchString(p.Name) || slices.ContainsFunc(e.Params[:i], func(q Param) bool { return q.Name == p.Name }) {
-			return nil, fmt.Errorf("parameter %q needs a name that is a C identifier and that no other has", p.Name)
-		}
-	}
-	use := &kernelUse{userKernel: scanKernel(e.Source), name: cmp.Or(e.Name, "kernel"), params: slices.Clone(e.Params), area: s.inputs[0].bounds()}
-	if err := use.checkEntry(e.Raw); err != nil {
-		return nil, fmt.Errorf("%s %w", use.name, err)
-	}
-	g := geometry{crop: s.inputs[0].bounds(), into: s.store.out.bounds()}
-	switch use.access = use.seen; {
-	case e.Raw:
-		use.access = planesAccess
-	case g.scales():
-		use.access = anywhere
-	}
-	p := s.add(0, g, Options{}, replace)
+	p := s.add(0, geometry{crop: s.inputs[0].bounds(), into: s.store.out.bounds()}, Options{}, replace)
 	p.steps[0].kernel = use
-	if e.Raw || !e.Options.ChangesLight(e.In.Colour, e.Out.Colour) {
+	if use.access.ownsMemory() || !e.Options.ChangesLight(e.In.Colour, e.Out.Colour) {
 		return s, nil
 	}
 	first, err := e.lightStep()
 	p.steps = slices.Insert(p.steps, 0, first)
 	return s, err
+}
+
+func (e *Effect) checkNames() error {
+	if len(e.Params) > maxParams {
+		return fmt.Errorf("an effect has %d parameters: the limit is %d", len(e.Params), maxParams)
+	}
+	var params, totals []string
+	for _, p := range e.Params {
+		params = append(params, p.Name)
+	}
+	for _, m := range e.Members {
+		params = append(params, m.Name)
+		if t, ok := m.Value.(*Table); ok && t != nil && t.pitch == 0 {
+			params = append(params, m.Name+"_count")
+		}
+	}
+	for _, t := range e.Totals {
+		totals = append(totals, t.Name)
+	}
+	for _, names := range [][]string{params, totals} {
+		for i, name := range names {
+			if !identifier.MatchString(name) || slices.Contains(names[:i], name) {
+				return fmt.Errorf("parameter %q needs a name that is a C identifier and that no other has", name)
+			}
+		}
+	}
+	return nil
+}
+
+// use finds out how the kernel is to be called, and adds its further inputs to the stages.
+func (e *Effect) use(s *stages) (_ *kernelUse, err error) {
+	in := s.inputs[0]
+	u := &kernelUse{
+		userKernel: scanKernel(e.Source), name: cmp.Or(e.Name, "kernel"), params: slices.Clone(e.Params), totals: slices.Clone(e.Totals),
+		area: in.bounds(), grid: s.store.out,
+	}
+	switch u.access = u.seen; {
+	case len(e.Totals) > 0:
+		u.access, u.grid = measureAccess, in
+	case e.Raw:
+		u.access = planesAccess
+	case u.definesComponent():
+		u.access = componentAccess
+	case in.bounds() != s.store.out.bounds():
+		u.access = anywhere
+	}
+	if err = u.checkEntry(u.access); err != nil {
+		return nil, fmt.Errorf("%s %w", u.name, err)
+	}
+	if u.tally, err = tallyOf(e.Totals); err != nil {
+		return nil, err
+	}
+	if err = u.addMembers(s, e.Members); err != nil || !u.access.readsCodes() {
+		return u, err
+	}
+	input := member{Member: Member{inputMember, e.In}}
+	err = input.setPicture(e.In)
+	if u.members = append(u.members, input); u.access == measureAccess {
+		u.members = append(u.members, member{Member: Member{"gstgpu_totals", blankTotals}, table: blankTotals})
+	}
+	return u, err
 }
 
 // lightStep takes the input to the output's light, in a picture that is never stored and that loses nothing.

@@ -32,6 +32,10 @@ func Fuse(first, next Work, input int) (Work, error) {
 		return nil, fmt.Errorf("the work has %d inputs, and so no input %d", len(b.inputs), input)
 	case a.store.arrangement != single || a.store.tensor:
 		return nil, errors.New("a mix or a tensor can only come last")
+	case len(a.inputs) > 1:
+		return nil, errors.New("the first reads more than one picture")
+	case !slices.ContainsFunc(b.paths, func(p path) bool { return p.input == input }):
+		return nil, errors.New("the second reads that picture beside its own input, straight from memory")
 	case a.store.out.Picture != b.inputs[input].Picture:
 		return nil, errors.New("the second does not read the picture that the first makes")
 	}
@@ -81,8 +85,10 @@ func (j joint) obstacle() error {
 	nextScales := next.scales() && !next.blend.hidden
 	var reason string
 	switch {
-	case before == planesAccess || after == planesAccess:
-		reason = "a kernel over planes needs its frames in memory"
+	case before.ownsMemory() || after.ownsMemory():
+		reason = "a kernel over planes or codes needs its frames in memory"
+	case !membersFit(slices.Concat(first.kernels(), next.kernels())):
+		reason = fmt.Sprintf("one launch holds at most %d members, %d of them pictures", maxMembers, maxPictures)
 	case next.blend.premultiplied:
 		reason = "the second takes the colour to be premultiplied by alpha, and the first does not"
 	case first.scales() && nextScales:

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,8 @@ type job struct {
 	// kinds has each kind once, and at least one.
 	kinds  []*kind
 	sheets []sheet
+	// effect is a copy of the work, if that is one, for [Runner.retune].
+	effect *Effect
 }
 
 // sheet is all of the output, or one of its fields, and what is drawn on it.
@@ -27,6 +30,7 @@ type sheet struct {
 type layer struct {
 	args      layerArgs
 	constants []byte
+	slots     []slot
 	kind      *kind
 	path      *path
 	view      view
@@ -38,6 +42,9 @@ func newJob(w Work) (*job, error) {
 		return nil, err
 	}
 	j, paths := &job{stages: s}, s.paths
+	if e, ok := w.(Effect); ok {
+		j.effect = e.clone()
+	}
 	if len(paths) == 0 {
 		// A background alone is painted by any program that can mix into the output.
 		paths = []path{{input: -1, steps: []step{{to: s.store.out}}, blend: blend{hidden: true}}}
@@ -90,8 +97,8 @@ func (j *job) newLayer(p *path) (layer, error) {
 	case err != nil:
 		return layer{}, fmt.Errorf("input: %w", err)
 	}
-	constants := colour.constants()
-	return layer{constants: constants, kind: newKind(j.loaded(p), p.filter, colour, len(constants), &j.store)}, nil
+	constants, slots := colour.constants()
+	return layer{constants: constants, slots: slots, kind: newKind(j.loaded(p), p.filter, colour, len(constants), &j.store)}, nil
 }
 
 // intern gives the job's one copy of a kind, so that kinds compare with ==.
@@ -141,6 +148,11 @@ func (j *job) checkFrames(out *Planes, in []Planes) error {
 		return fmt.Errorf("the work has %d inputs, but %d were given", len(j.inputs), len(in))
 	}
 	to := &j.store.out
+	if j.effect != nil && len(j.effect.Totals) > 0 {
+		if out[0].Pitch = to.Width; out[0].Data%8 != 0 {
+			return errors.New("output: the totals must be at a multiple of 8 bytes")
+		}
+	}
 	if j.store.tensor {
 		pitch := to.Width * to.planes[0].cellBytes
 		for i := range to.planes {
@@ -151,9 +163,17 @@ func (j *job) checkFrames(out *Planes, in []Planes) error {
 		return fmt.Errorf("output: %w", err)
 	}
 	for i := range j.sheets[0].layers {
-		input := j.sheets[0].layers[i].path.input
-		if err := j.inputs[input].check(&in[input]); err != nil {
-			return fmt.Errorf("input %d: %w", input, err)
+		l := &j.sheets[0].layers[i]
+		if err := j.inputs[l.path.input].check(&in[l.path.input]); err != nil {
+			return fmt.Errorf("input %d: %w", l.path.input, err)
+		}
+		for _, s := range l.slots {
+			if s.table != nil {
+				continue
+			}
+			if err := s.picture.check(&in[s.input]); err != nil {
+				return fmt.Errorf("input %d: %w", s.input, err)
+			}
 		}
 	}
 	return nil

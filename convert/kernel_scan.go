@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,9 +16,12 @@ import (
 type access int
 
 const (
-	planesAccess access = -2
-	ownPixel     access = -1
-	anywhere     access = 0
+	// The first three are kernels that define measure, component and planes.
+	measureAccess   access = -4
+	componentAccess access = -3
+	planesAccess    access = -2
+	ownPixel        access = -1
+	anywhere        access = 0
 	// usualReach is the guess where the distance depends on a variable, and maxReach the most that is worth a tile.
 	usualReach access = 8
 	maxReach   access = 32
@@ -26,6 +29,26 @@ const (
 
 // gathers reports whether the kernel needs its input to lie in memory.
 func (a access) gathers() bool { return a != ownPixel }
+
+// ownsMemory reports whether the kernel reads and writes without the stages, and so can have none before or after it.
+func (a access) ownsMemory() bool { return a <= planesAccess }
+
+// readsCodes reports whether the kernel reads its input's samples as they are stored.
+func (a access) readsCodes() bool { return a == componentAccess || a == measureAccess }
+
+// entry is the function that such a kernel defines.
+func (a access) entry() (name, declaration string) {
+	switch a {
+	case measureAccess:
+		return "measure", "DEVICE void measure(Image in, int x, int y, Params p, Totals *t)"
+	case componentAccess:
+		return "component", "DEVICE float component(Image in, int c, int x, int y, Params p)"
+	case planesAccess:
+		return "planes", "DEVICE void planes(Frame in, Frame out, int x, int y, Params p)"
+	default:
+		return "pixel", "DEVICE float4 pixel(Image in, int x, int y, Params p)"
+	}
+}
 
 // userKernel is a user's source, and what can be told from its tokens.
 type userKernel struct {
@@ -114,15 +137,17 @@ func readKernel(source string) *userKernel {
 }
 
 // checkEntry spares the user a linker's message.
-func (k *userKernel) checkEntry(raw bool) error {
-	switch {
-	case k.opaque:
-	case raw && !k.mayDefine.hasAny("planes"):
-		return errors.New("has no function planes: define DEVICE void planes(Frame in, Frame out, int x, int y, Params p)")
-	case !raw && !k.mayDefine.hasAny("pixel"):
-		return errors.New("has no function pixel, in lower case: define DEVICE float4 pixel(Image in, int x, int y, Params p)")
+func (k *userKernel) checkEntry(a access) error {
+	name, declaration := a.entry()
+	if k.opaque || k.mayDefine.hasAny(name) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("has no function %s, in lower case: define %s", name, declaration)
+}
+
+// definesComponent reports whether component is the kernel's entry, rather than a helper of pixel.
+func (k *userKernel) definesComponent() bool {
+	return slices.Contains(k.functions, "component") && !k.mayDefine.hasAny("pixel")
 }
 
 type tokens []string

@@ -123,4 +123,10 @@ func (k *kind) gatherAccess() access {
 	return ownPixel
 }
 
-func (k *kind) isRaw() bool { return k.gatherAccess() == planesAccess }
+// isRaw reports whether the program is one user's kernel that does its own loading, with no stages around it.
+func (k *kind) isRaw() bool { return k.gatherAccess().ownsMemory() }
+
+// readsPixelwise reports whether a user's kernel reads most of some picture one pixel at a time, straight from memory.
+func (k *kind) readsPixelwise() bool {
+	return slices.ContainsFunc(k.kernels(), func(u kernelKey) bool { return u.access == anywhere || u.pictures && u.access != planesAccess })
+}

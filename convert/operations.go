@@ -3,7 +3,6 @@ package convert
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // A path's steps are planned as a few operations. Matrices that follow each other become one, so each operation
@@ -33,9 +32,12 @@ type operationKey struct {
 // kernelKey is the part of a kernelUse that selects code.
 type kernelKey struct {
 	name, source string
-	// fields declares the members of Params.
-	fields string
-	access access
+	// fields declares the kernel's arguments. They are its Params, unless members has source that makes those.
+	fields, members string
+	access          access
+	tally           tally
+	// pictures says that some member is one.
+	pictures bool
 }
 
 type operation struct {
@@ -171,52 +173,26 @@ func (pl *planner) dropIdleClamps(outputClamps bool) {
 	}
 }
 
-// needsDouble reports whether a parameter is a whole number that a float would round.
-func (p Param) needsDouble() bool {
-	return p.Value == math.Trunc(p.Value) && math.Abs(p.Value) <= math.MaxUint32 && float64(float32(p.Value)) != p.Value
-}
-
-// key declares the doubles first, so that nothing pads the fields apart.
 func (u *kernelUse) key() kernelKey {
-	var doubles, floats strings.Builder
-	for _, p := range u.params {
-		if p.needsDouble() {
-			doubles.WriteString("double " + p.Name + "; ")
-		} else {
-			floats.WriteString("float " + p.Name + "; ")
-		}
+	k := kernelKey{name: u.name, source: u.source, fields: u.fields(), access: u.access, tally: u.tally, pictures: u.hasPictures()}
+	if len(u.members) > 0 {
+		k.members = u.membersSource()
 	}
-	return kernelKey{u.name, u.source, doubles.String() + floats.String(), u.access}
+	return k
 }
 
-// constants gives the Constants that operations_source.go declares for these operations.
-func (c colourPlan) constants() (b []byte) {
+// constants gives the Constants that operations_source.go declares for these operations, and the places in them that
+// take addresses.
+func (c colourPlan) constants() (b []byte, slots []slot) {
 	for _, o := range c.operations {
 		b = appendValue(b, o.matrix.args())
 		switch o.kind {
 		case changeLight:
 			b = appendValue(b, o.light)
 		case runKernel:
-			b = o.use.appendParams(appendValue(b, rectOf(o.use.area)))
+			b = o.use.appendParams(appendValue(b, rectOf(o.use.area)), func(s slot) { slots = append(slots, s) })
 		case toOutput, clampCodes:
 		}
 	}
-	return b
-}
-
-func (u *kernelUse) appendParams(b []byte) []byte {
-	for _, p := range u.params {
-		if p.needsDouble() {
-			b = appendValue(b, p.Value)
-		}
-	}
-	for _, p := range u.params {
-		if !p.needsDouble() {
-			b = appendValue(b, float32(p.Value))
-		}
-	}
-	if len(u.params) == 0 { // C has no empty struct
-		b = appendValue(b, float32(0))
-	}
-	return append(b, make([]byte, -len(b)&7)...)
+	return b, slots
 }

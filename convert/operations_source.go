@@ -101,18 +101,22 @@ func (t *text) kernelCalls(count int) {
 	t.line("}")
 }
 
+// callParameters are those of kernel/user_call.h, where a kernel does not define pixel.
+var callParameters = map[access]string{
+	planesAccess:    "gstgpu_Frame, gstgpu_Frame, const gstgpu_Params_%d *, int, int, int",
+	componentAccess: "const gstgpu_Params_%d *, int, int, int, float *, int",
+	measureAccess:   "const gstgpu_Params_%d *, int, int, float *, unsigned *, int",
+}
+
 // userKernels gives the files that hold the users' kernels, and writes what brings them into the program.
 // A GPU compiler includes them, each in a namespace. The host's compiles each as a unit of its own.
 func (t *text) userKernels(key programKey) (headers map[string]string, units []string) {
 	kernels := key.kernels()
 	var shared, language text
-	shared.include("user_shared")
+	shared.include("format", "user_shared", "picture")
 	for i, k := range kernels {
 		shared.linef("typedef struct __attribute__((aligned(8))) { %s} gstgpu_Params_%d;", cmp.Or(k.fields, "float gstgpu_none; "), i)
-		parameters := "gstgpu_View, const gstgpu_Params_%d *, float *const *, int"
-		if k.access == planesAccess {
-			parameters = "gstgpu_Frame, gstgpu_Frame, const gstgpu_Params_%d *, int, int, int"
-		}
+		parameters := cmp.Or(callParameters[k.access], "gstgpu_View, const gstgpu_Params_%d *, float *const *, int")
 		shared.line("#if !GSTGPU_NAMESPACES")
 		shared.linef("GSTGPU_SHARED void gstgpu_kernel_%d("+parameters+");", i, i)
 		shared.line("#endif")
@@ -156,11 +160,24 @@ func (key programKey) userKernelFile(i int, k kernelKey) string {
 	defines := []define{
 		{"GSTGPU_RAW", boolean(k.access == planesAccess)}, {"GSTGPU_OWN_PIXEL", boolean(k.access == ownPixel)},
 		{"GSTGPU_REACH", key.reachExpression()}, {"GSTGPU_BLOCK", number(key.block.X)}, {"GSTGPU_CALL", fmt.Sprint("gstgpu_kernel_", i)},
+		{"GSTGPU_COMPONENT", boolean(k.access == componentAccess)}, {"GSTGPU_MEASURE", boolean(k.access == measureAccess)},
+		{"GSTGPU_PICTURES", boolean(k.pictures)}, {"GSTGPU_WORDS", boolean(key.words)}, {"GSTGPU_ARGUMENTS", fmt.Sprint("gstgpu_Params_", i)},
+		{"GSTGPU_PARAMS(arguments)", map[bool]string{false: "gstgpu_params_of(&arguments)", true: "arguments"}[k.members == ""]},
+		{"GSTGPU_HAS(c)", fmt.Sprintf("((c) == 3 ? %d : (c) == 0 || %d)", flag(key.out.has(alpha)), flag(key.out.has(1)))},
 	}
 	var t text
 	t.define(defines...)
-	t.linef("typedef gstgpu_Params_%d Params;", i)
 	t.include("user_image")
+	if k.access.readsCodes() {
+		t.include("user_codes")
+	}
+	t.line(`#line 1 "the kernel's parameters"`)
+	t.line(cmp.Or(k.members, "typedef GSTGPU_ARGUMENTS Params;"))
+	_, entry := k.access.entry()
+	if k.access != planesAccess {
+		entry = strings.Replace(entry, "DEVICE", "DEVICE __attribute__((always_inline))", 1)
+	}
+	t.line(entry, ";")
 	scan := scanKernel(k.source)
 	// C cannot overload, so a function of the kernel's own takes the place of the language's.
 	t.line("#if !GSTGPU_NAMESPACES")
@@ -184,7 +201,8 @@ func (key programKey) userKernelFile(i int, k kernelKey) string {
 	}
 	t.include("user_call")
 	for _, d := range defines {
-		t.line("#undef ", d.name)
+		name, _, _ := strings.Cut(d.name, "(")
+		t.line("#undef ", name)
 	}
 	return t.String()
 }

@@ -16,6 +16,7 @@ type queue struct {
 	// masks are those that the buffer masksIn holds already.
 	masks   []placedMask
 	masksIn *device.Buffer
+	tables  []uploadedTable
 
 	// busy says that work may be running. It is on stream, and event marks its end if marked is set.
 	busy, marked bool
@@ -71,6 +72,9 @@ func (q *queue) run(s *device.Stream, ls *launches) (err error) {
 }
 
 func (q *queue) launch(s *device.Stream, ls *launches) error {
+	if err := q.bindTables(s, ls.tables); err != nil {
+		return err
+	}
 	if err := q.uploadList(s, ls); err != nil {
 		return err
 	}
@@ -142,7 +146,7 @@ func (q *queue) drain() error {
 }
 
 func (q *queue) close() error {
-	errs := []error{q.release(q.list), q.release(q.canvas), q.drain()}
+	errs := []error{q.release(q.list), q.release(q.canvas), q.releaseTables(), q.drain()}
 	if q.event != nil {
 		errs = append(errs, q.event.Close())
 	}

@@ -26,6 +26,7 @@ type Runner struct {
 	seen      int64
 
 	queue queue
+	tuned []byte // kept for its storage
 }
 
 // NewRunner returns a runner with no work. The device must stay open until the runner is closed.
@@ -53,6 +54,10 @@ func (r *Runner) Prepare(w Work) error {
 func (r *Runner) TryPrepare(w Work) (ready bool, err error) { return r.prepare(w, false) }
 
 func (r *Runner) prepare(w Work, patient bool) (bool, error) {
+	// A patient caller is owed the best program, which the last one may not have waited for.
+	if e, ok := w.(Effect); ok && (!patient || !r.improving) && r.retune(&e) {
+		return true, nil
+	}
 	j, err := newJob(w)
 	if err == nil {
 		err = r.record(j)

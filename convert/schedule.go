@@ -28,6 +28,8 @@ type variant struct {
 	ratio    ratio
 	// large asks a direct kernel for the blocks that suit large frames.
 	large bool
+	// words lets a user's kernel read its pictures several bytes at a time.
+	words bool
 }
 
 // entry is the name of the variant's kernel.
@@ -40,7 +42,7 @@ func (v variant) entry() string {
 
 // needsAlignment reports whether the variant can read only frames whose rows start at multiples of 16 bytes.
 func (v variant) needsAlignment() bool {
-	return v.schedule == narrow || v.schedule == direct && v.ratio != sameSize
+	return v.words || v.schedule == narrow || v.schedule == direct && v.ratio != sameSize
 }
 
 // isSpecial reports whether the variant is compiled for one size or ratio, and so not worth it for a passing one.
@@ -78,6 +80,14 @@ func (j *job) variants(onHost bool) []variant {
 		!slices.ContainsFunc(j.sheets, func(s sheet) bool { return !suitsNarrow(s.layers) }) {
 		all = append(all, variant{schedule: narrow})
 	}
+	if !onHost && j.store.arrangement == single && j.kinds[0].readsPixelwise() {
+		if len(all) == 0 {
+			all = []variant{{schedule: general}}
+		}
+		for i := range all {
+			all[i].words = true
+		}
+	}
 	return append(all, variant{schedule: general})
 }
 
@@ -87,6 +97,7 @@ type launches struct {
 	all     []launch
 	inputs  []binding
 	outputs []binding
+	tables  []tableBinding
 	// list is the layers of a mix or a batch and then their trims, which go to device memory. The masks of their
 	// labels follow it there, and listBytes is the size of it all.
 	list      []byte
@@ -132,6 +143,8 @@ func (j *job) schedule(v variant, onHost bool, processors int) *launches {
 		switch {
 		case onHost:
 			c = key.coverOnHost(&s, processors)
+		case key.gatherAccess() == measureAccess:
+			c = key.coverToMeasure()
 		case v.schedule == direct || key.isRaw():
 			c = key.coverInBlocks()
 		case key.gather() >= 0:
@@ -174,6 +187,7 @@ func (ls *launches) putLayer(to []byte, l *layer) {
 	*args = l.args
 	copy(to[fixedLayerBytes:], l.constants)
 	ls.inputs = append(ls.inputs, binding{l.view, l.path.input, &args.planes, &args.aligned})
+	ls.bindSlots(to[fixedLayerBytes:], l.slots)
 }
 
 func (ls *launches) addSingle(s *sheet, c cover) {

@@ -28,6 +28,10 @@ func (k *kind) blockFor(v variant) image.Point {
 	switch {
 	case v.schedule == hostDirect:
 		return k.hostBlock(v.ratio)
+	case k.gatherAccess() == measureAccess:
+		return block
+	case k.gatherAccess() == componentAccess:
+		return image.Pt(max(4, 12*int(flag(k.out.cellPixels()%3 == 0))), max(2, k.out.sub.y))
 	case k.isRaw():
 		return image.Pt(1, 1)
 	case k.out.cellPixels()%3 == 0 || readsBlocks && k.in.cellPixels()%3 == 0:

@@ -94,7 +94,7 @@ func (key programKey) program() rtc.Program {
 	}
 	t.define(sharedConstants...)
 	t.define(key.constants()...)
-	t.include("platform", "rect", "layout", "light")
+	t.include("platform", "rect", "format", "layout", "light")
 
 	t.line(`#line 1 "formats and constants"`)
 	t.line("TABLE Format IN = ", key.in.initialiser(key.reads), ";")
@@ -132,6 +132,16 @@ func (key programKey) program() rtc.Program {
 // schedule writes the kernel. Any program compiles for any device, if only to nothing, so a recording serves them all.
 func (t *text) schedule(key programKey) {
 	switch {
+	case key.gatherAccess() == measureAccess:
+		t.line(key.kernels()[0].tally.source())
+		t.include("measure")
+	case key.gatherAccess() == componentAccess:
+		t.line("#if GPU")
+		t.include("cells", "block")
+		t.line("#else")
+		t.include("cpu_resample", "cpu_rows")
+		t.line("#endif")
+		t.include("component")
 	case key.isRaw():
 		t.include("raw")
 	case key.schedule == hostDirect:
@@ -210,7 +220,7 @@ func (key programKey) constants() []define {
 		{"OUT_SUB_X", number(key.out.sub.x)}, {"OUT_SUB_Y", number(key.out.sub.y)},
 		{"KEEPS_ALPHA", boolean(key.keepsAlpha)}, {"DITHER", boolean(key.dither)},
 		{"MIX", boolean(key.arrangement == mixed)}, {"BATCH", boolean(key.arrangement == batched)}, {"TENSOR", boolean(key.tensor)},
-		{"NARROW", boolean(key.schedule == narrow)}, {"BLOCK_W", number(key.block.X)}, {"BLOCK_H", number(key.block.Y)},
+		{"WORDS", boolean(key.words)}, {"NARROW", boolean(key.schedule == narrow)}, {"BLOCK_W", number(key.block.X)}, {"BLOCK_H", number(key.block.Y)},
 		{"RUN(pass)", fmt.Sprintf("((pass) ? %d : %d)", key.run(1), key.run(0))},
 		{"TILE_BLOCKS_X", number(tile.blocks.X)}, {"TILE_BLOCKS_Y", number(tile.blocks.Y)},
 		{"HALO_X", number(tile.halo.X)}, {"HALO_Y", number(tile.halo.Y)},

@@ -1,26 +1,7 @@
-// A pixel format: one row of the table in format.go, as layout_source.go spells it.
+// The types of format.h, by the names that our own code uses.
 
 #define ALPHA 3
 
-// A plane is rows of cells: the shortest run of bytes that repeats.
-typedef struct {
-  int cell_bytes, cell_pixels, sub_y;
-  int short_bytes, short_pixels;  // unless 0: a row's last cell has only these bytes, if it has at most these pixels
-  u32 filler;
-} PlaneLayout;
-
-// A component with no bits is absent or unused. at holds the lowest bit of each sample in a cell.
-typedef struct {
-  int plane, bits, sub_x, sub_y, per_cell;
-  int palette_byte;  // where it is in a colour of the palette
-  int at[6];
-} Component;
-
-typedef struct {
-  int planes, floating;
-  int palette;    // every component is the index in plane 0, and plane 1 is one row with a cell for each colour
-  int high_byte;  // unless 0, each field lies in two bytes, and this is the step from the lower to the higher
-  int sub_x, sub_y, cosited_x, cosited_y;
-  PlaneLayout p[4];
-  Component c[4];
-} Format;
+typedef gstgpu_PlaneLayout PlaneLayout;
+typedef gstgpu_Component Component;
+typedef gstgpu_Format Format;

@@ -3,24 +3,51 @@
 
 #if GSTGPU_RAW
 
-GSTGPU_SHARED void GSTGPU_CALL(gstgpu_Frame gstgpu_in, gstgpu_Frame gstgpu_out, const Params *gstgpu_params, int gstgpu_x, int gstgpu_y, int gstgpu_count) {
-  const Params gstgpu_p = *gstgpu_params;
+GSTGPU_SHARED void GSTGPU_CALL(gstgpu_Frame gstgpu_in, gstgpu_Frame gstgpu_out, const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, int gstgpu_count) {
+  const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
+  const Params gstgpu_p = GSTGPU_PARAMS(gstgpu_arguments);
   for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) planes(gstgpu_in, gstgpu_out, gstgpu_x + gstgpu_i, gstgpu_y, gstgpu_p);
+}
+
+#elif GSTGPU_COMPONENT
+
+GSTGPU_INLINE void gstgpu_component_row(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_c, int gstgpu_x, int gstgpu_y, float *gstgpu_line, int gstgpu_count) {
+  const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
+  GSTGPU_INDEPENDENT for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) {
+    const Params gstgpu_p = gstgpu_params_at(&gstgpu_arguments, gstgpu_x + gstgpu_i, gstgpu_c == 1 || gstgpu_c == 2);
+    gstgpu_line[gstgpu_i] = component(gstgpu_p.gstgpu_in, gstgpu_c, gstgpu_x + gstgpu_i, gstgpu_y, gstgpu_p);
+  }
+}
+
+// Each component of the output gets a copy of the kernel, in which c is a constant.
+GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_c, int gstgpu_x, int gstgpu_y, float *gstgpu_line, int gstgpu_count) {
+  if (gstgpu_c == 0) gstgpu_component_row(gstgpu_params, 0, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
+  if (gstgpu_c == 1 && GSTGPU_HAS(1)) gstgpu_component_row(gstgpu_params, 1, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
+  if (gstgpu_c == 2 && GSTGPU_HAS(2)) gstgpu_component_row(gstgpu_params, 2, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
+  if (gstgpu_c == 3 && GSTGPU_HAS(3)) gstgpu_component_row(gstgpu_params, 3, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
+}
+
+#elif GSTGPU_MEASURE
+
+GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
+  const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
+  Totals gstgpu_t;
+  gstgpu_load_totals(&gstgpu_t, gstgpu_numbers, gstgpu_bins);
+  for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) {
+    const Params gstgpu_p = gstgpu_params_at(&gstgpu_arguments, gstgpu_x + gstgpu_i, 0);
+    measure(gstgpu_p.gstgpu_in, gstgpu_x + gstgpu_i, gstgpu_y, gstgpu_p, &gstgpu_t);
+  }
+  gstgpu_save_totals(&gstgpu_t, gstgpu_numbers);
 }
 
 #else
 
 // The four lines hold the pixels' own red, green, blue and alpha, and take the results.
-GSTGPU_SHARED void GSTGPU_CALL(gstgpu_View gstgpu_view, const Params *gstgpu_params, float *const *gstgpu_lines, int gstgpu_count) {
-  const Params gstgpu_p = *gstgpu_params;
+GSTGPU_SHARED void GSTGPU_CALL(gstgpu_View gstgpu_view, const GSTGPU_ARGUMENTS *gstgpu_params, float *const *gstgpu_lines, int gstgpu_count) {
+  const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
+  const Params gstgpu_p = GSTGPU_PARAMS(gstgpu_arguments);
   float *gstgpu_r = gstgpu_lines[0], *gstgpu_g = gstgpu_lines[1], *gstgpu_b = gstgpu_lines[2], *gstgpu_a = gstgpu_lines[3];
-#if GSTGPU_GPU
-#elif defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
-  for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) {
+  GSTGPU_INDEPENDENT for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) {
     Image gstgpu_in = {gstgpu_view.width, gstgpu_view.height, gstgpu_view, {gstgpu_r[gstgpu_i], gstgpu_g[gstgpu_i], gstgpu_b[gstgpu_i], gstgpu_a[gstgpu_i]}};
     gstgpu_in.gstgpu_view.x += gstgpu_i;
     gstgpu_in.gstgpu_view.tile += gstgpu_i;

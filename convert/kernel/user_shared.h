@@ -5,12 +5,25 @@
 #define GSTGPU_NAMESPACES 1
 #define GSTGPU_GPU 1
 #define GSTGPU_SHARED static __device__ __forceinline__
+#define GSTGPU_INLINE static __device__ __forceinline__
+#define GSTGPU_TABLE static __device__ constexpr
 #else
 #define GSTGPU_NAMESPACES 0
 #ifndef GSTGPU_GPU
 #define GSTGPU_GPU 0
 #endif
 #define GSTGPU_SHARED __attribute__((visibility("hidden")))
+#define GSTGPU_INLINE static inline __attribute__((always_inline))
+#define GSTGPU_TABLE static const
+#endif
+
+// Before a loop whose turns do not depend on each other.
+#if GSTGPU_GPU
+#define GSTGPU_INDEPENDENT
+#elif defined(__clang__)
+#define GSTGPU_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define GSTGPU_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
 // How a kernel reaches its input while it makes pixel x, y.
@@ -29,6 +42,19 @@ typedef struct {
   unsigned char *data[4];
   int pitch[4];
 } gstgpu_Frame;
+
+// One plane of a picture in memory.
+typedef struct {
+  const unsigned char *data;
+  int pitch, rows;
+} gstgpu_Plane;
+
+// A picture among a kernel's arguments. params.go has the same struct.
+typedef struct {
+  gstgpu_Plane planes[4];
+  float to_rgb[3][4];  // from code / 2^bits
+  int width, height, aligned;
+} gstgpu_Picture;
 
 // Decodes one pixel of the input from memory, as RGBA. Beyond the edge it gives the nearest.
 #if GSTGPU_NAMESPACES

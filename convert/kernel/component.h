@@ -1,0 +1,63 @@
+// The schedules for a user's kernel that makes each sample of each component. On a GPU this follows block.h, and on the
+// host cpu_rows.h.
+
+// Turns what the kernel returns into a value from 0 to 1.
+FN float from_code(int c, float code) { return saturate_unit(code * (1.0f / (float)((1 << OUT.c[c].bits) - 1))); }
+
+#if GPU
+
+FN float make_sample(const Args *a, int c, int x, int y) {
+  float code;
+  gstgpu_kernel_0(&a->layer.constants.params_0, c, x, y, &code, 1);
+  return from_code(c, code);
+}
+
+// At the picture's ragged ends the kernel is called in a loop, to keep the program small, and never for a place outside.
+FN void make_component(const Args *a, Block *b, int c, int x0, int y0, int whole) {
+  const int across = BLOCK_W / OUT.c[c].sub_x, down = BLOCK_H / OUT.c[c].sub_y;
+  const int left = (u32)x0 / BLOCK_W * across, top = (u32)y0 / BLOCK_H * down;
+  if (whole) {
+    OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = make_sample(a, c, left + x, top + y);
+    return;
+  }
+  OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = 0.0f;
+  ROLLED for (int i = 0; i < across * down; i++) {
+    const float v = make_sample(a, c, least(left + i % across, divide_up(a->width, OUT.c[c].sub_x) - 1), least(top + i / across, divide_up(a->height, OUT.c[c].sub_y) - 1));
+    OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = i == y * across + x ? v : AT(b, c, x, y);
+  }
+}
+
+KERNEL(gstgpu_tiles) {
+  // The masks change nothing, but tell the compiler that no sum of these can overflow.
+  const int x0 = ((blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) & 0xffff) * BLOCK_W;
+  const int y0 = ((blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) & 0xffff) * BLOCK_H;
+  await_earlier_kernels();
+  if (x0 >= args.width || y0 >= args.height) return;
+  Block b;
+  if (x0 + BLOCK_W <= args.width && y0 + BLOCK_H <= args.height) {
+    EACH(c, if (OUT.c[c].bits) make_component(&args, &b, c, x0, y0, 1))
+  } else {
+    EACH(c, if (OUT.c[c].bits) make_component(&args, &b, c, x0, y0, 0))
+  }
+  store_block(&args, &b, x0, y0, 0);
+}
+
+#else
+
+void gstgpu_tiles(const Args *args, const u32 cell[3], const u32 grid[3], float *scratch) {
+  const Args a = *args;  // a copy, so that no store can be thought to change it
+  const int x0 = cell[0] * a.tile_w, y0 = cell[1] * a.tile_h;
+  const Rect tile = {x0, y0, least(x0 + a.tile_w, a.width), least(y0 + a.tile_h, a.height)};
+  const Rows rows = take_rows(&scratch, tile.x1 - tile.x0);
+  for (int y = tile.y0; y < tile.y1; y += OUT.sub_y) {
+    EACH(c, if (OUT.c[c].bits) ROLLED for (int j = 0; has_row(c, j) && y + j < tile.y1; j++) {
+      const int count = divide_up(tile.x1 - tile.x0, OUT.c[c].sub_x);
+      float *line = rows.v[j][c];
+      gstgpu_kernel_0(&args->layer.constants.params_0, c, tile.x0 / OUT.c[c].sub_x, y / OUT.c[c].sub_y + j, line, count);
+      for (int x = 0; x < count; x++) line[x] = from_code(c, line[x]);
+    })
+    store_rows(&a, &rows, 1, tile, y, 0);
+  }
+}
+
+#endif

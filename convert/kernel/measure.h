@@ -1,0 +1,147 @@
+// The schedules for a user's kernel that measures a picture. totals.go defines NUMBERS, their KINDS, and BINS.
+//
+// Each tile works out its own totals, and adds them to those that all the tiles share. The last to finish moves those to
+// the output and leaves zeros behind, so that a measurement is one launch, with nothing to clear and nothing to copy.
+
+// A sum is a double. An extreme is the largest of some ranks, so that it can start from zero too.
+typedef union {
+  double sum;
+  u32 rank;
+} Number;
+
+typedef struct {
+  Number numbers[NUMBERS + !NUMBERS];
+  u32 bins[BINS + !BINS];
+  u32 tiles_done;
+} Shared;
+
+#if GSTGPU_NAMESPACES
+FN u32 add_shared(u32 *to, u32 n) { return atomicAdd(to, n); }
+FN void add_sum(double *to, double v) { atomicAdd(to, v); }
+FN void raise_rank(u32 *to, u32 rank) { atomicMax(to, rank); }
+FN void publish(void) { __threadfence(); }
+#else
+FN u32 add_shared(u32 *to, u32 n) { return __atomic_fetch_add(to, n, __ATOMIC_RELAXED); }
+FN void add_sum(double *to, double v) {
+  double seen = 0.0, sum = v;
+  while (!__atomic_compare_exchange(to, &seen, &sum, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) sum = seen + v;
+}
+FN void raise_rank(u32 *to, u32 rank) {
+  for (u32 seen = 0; seen < rank && !__atomic_compare_exchange_n(to, &seen, rank, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {}
+}
+FN void publish(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+#endif
+
+FN float start_of(int kind) { return kind == SUM ? 0.0f : from_bits(kind == MINIMUM ? 0x7f800000u : 0xff800000u); }
+
+FN double combined(int kind, double a, float b) { return kind == SUM ? a + b : (kind == MINIMUM ? b < a : b > a) ? b : a; }
+
+// Ranks are ordered as the floats are for a maximum, and the other way for a minimum.
+FN u32 rank_of(int kind, float v) {
+  const u32 bits = to_bits(kind == MINIMUM ? -v : v);
+  return bits >> 31 ? ~bits : bits | 1u << 31;
+}
+
+FN float ranked(int kind, u32 rank) {
+  const float v = from_bits(rank >> 31 ? rank & ~(1u << 31) : ~rank);
+  return kind == MINIMUM ? -v : v;
+}
+
+FN Shared *shared_totals(const Args *a) { return (Shared *)a->layer.constants.params_0.gstgpu_totals; }
+
+FN void share_number(Shared *all, int i, double v) {
+  if (KINDS[i] == SUM) add_sum(&all->numbers[i].sum, v);
+  else raise_rank(&all->numbers[i].rank, rank_of(KINDS[i], (float)v));
+}
+
+// Of the threads that share the work, this one takes every step-th from the first.
+FN void share_bins(Shared *all, const u32 *bins, int first, int step) {
+  for (int i = first; i < BINS; i += step) {
+    if (bins[i]) add_shared(&all->bins[i], bins[i]);
+  }
+}
+
+FN int finishes_last(const Args *a) {
+  publish();
+  const int last = add_shared(&shared_totals(a)->tiles_done, 1) + 1 == (u32)(divide_up(a->width, a->tile_w) * divide_up(a->height, a->tile_h));
+  publish();
+  return last;
+}
+
+FN void deliver(const Args *a, int first, int step) {
+  volatile Shared *all = shared_totals(a);
+  double *numbers = (double *)a->out[0].data;
+  for (int i = first; i < NUMBERS; i += step) {
+    numbers[i] = KINDS[i] == SUM ? all->numbers[i].sum : (double)ranked(KINDS[i], all->numbers[i].rank);
+    all->numbers[i].sum = 0.0;
+  }
+  for (int i = first; i < BINS; i += step) ((u32 *)(numbers + NUMBERS))[i] = all->bins[i], all->bins[i] = 0;
+  if (first == 0) all->tiles_done = 0;
+}
+
+#if GPU
+
+#define THREAD_ROWS (THREAD_PIXELS / BLOCK_W)
+// A gap after each number's row of threads keeps those that add the rows up in different banks.
+#define NUMBER_PITCH (THREADS + 1)
+
+FN void measure_column(const Args *a, int x0, int top, float *numbers, u32 *bins) {
+  const int bottom = least(top + THREAD_ROWS, a->height);
+  int y0 = top;
+  ROLLED for (; x0 + BLOCK_W <= a->width && y0 + BLOCK_H <= bottom; y0 += BLOCK_H) {
+    const int row = (y0 & 0xffff) / BLOCK_H * BLOCK_H;  // y0, written so that the compiler knows its low bits
+    UNROLL for (int i = 0; i < BLOCK_W * BLOCK_H; i++) gstgpu_kernel_0(&a->layer.constants.params_0, x0 + i % BLOCK_W, row + i / BLOCK_W, numbers, bins, 1);
+  }
+  ROLLED for (; y0 < bottom; y0++) {
+    ROLLED for (int x = x0; x < least(x0 + BLOCK_W, a->width); x++) gstgpu_kernel_0(&a->layer.constants.params_0, x, y0, numbers, bins, 1);
+  }
+}
+
+KERNEL(gstgpu_tiles) {
+  SHARED(shared);
+  u32 *bins = (u32 *)shared, *last = bins + BINS;
+  float *threads_numbers = shared + BINS + 1, numbers[NUMBERS + 1];
+  const int thread = threadIdx.x;
+  for (int i = thread; i < BINS; i += THREADS) bins[i] = 0;
+  UNROLL for (int i = 0; i < NUMBERS; i++) numbers[i] = start_of(KINDS[i]);
+  __syncthreads();
+  await_earlier_kernels();
+  measure_column(&args, ((blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) & 0xffff) * BLOCK_W,
+                 (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * THREAD_ROWS, numbers, bins);
+  UNROLL for (int i = 0; i < NUMBERS; i++) threads_numbers[i * NUMBER_PITCH + thread] = numbers[i];
+  __syncthreads();
+  if (thread < NUMBERS) {
+    const int kind = KINDS[thread];
+    double v = start_of(kind);
+    for (int i = 0; i < THREADS; i++) v = combined(kind, v, threads_numbers[thread * NUMBER_PITCH + i]);
+    share_number(shared_totals(&args), thread, v);
+  }
+  share_bins(shared_totals(&args), bins, thread, THREADS);
+  publish();
+  __syncthreads();
+  if (thread == 0) *last = finishes_last(&args);
+  __syncthreads();
+  if (*last) deliver(&args, thread, THREADS);
+}
+
+#else
+
+void gstgpu_tiles(const Args *a, const u32 cell[3], const u32 grid[3], float *scratch) {
+  const int x0 = cell[0] * a->tile_w, y0 = cell[1] * a->tile_h, x1 = least(x0 + a->tile_w, a->width);
+  u32 bins[BINS + 1] = {0};
+  double totals[NUMBERS + 1];
+  for (int i = 0; i < NUMBERS; i++) totals[i] = start_of(KINDS[i]);
+  for (int y = y0; y < least(y0 + a->tile_h, a->height); y++) {
+    for (int x = x0; x < x1; x += EXACT_PIXELS) {
+      float numbers[NUMBERS + 1];
+      for (int i = 0; i < NUMBERS; i++) numbers[i] = start_of(KINDS[i]);
+      gstgpu_kernel_0(&a->layer.constants.params_0, x, y, numbers, bins, least(EXACT_PIXELS, x1 - x));
+      for (int i = 0; i < NUMBERS; i++) totals[i] = combined(KINDS[i], totals[i], numbers[i]);
+    }
+  }
+  for (int i = 0; i < NUMBERS; i++) share_number(shared_totals(a), i, totals[i]);
+  share_bins(shared_totals(a), bins, 0, 1);
+  if (finishes_last(a)) deliver(a, 0, 1);
+}
+
+#endif

@@ -1,0 +1,92 @@
+// Reading a picture one pixel at a time, at a place that is known only at run time. Both our code and users' kernels
+// include this, so that the host's compiler can inline it on either side. The format is a constant wherever it is called.
+
+// How memory may be read: byte by byte; a cell at a time, or 4 bytes of it; or always 4 bytes at a time, which lets the
+// compiler share a load among neighbouring samples. The last two need rows that start at multiples of 4.
+enum { GSTGPU_BY_BYTES, GSTGPU_BY_CELLS, GSTGPU_BY_WORDS };
+
+GSTGPU_INLINE int gstgpu_within(int x, int lo, int hi) { return x < lo ? lo : x > hi ? hi : x; }
+
+GSTGPU_INLINE int gstgpu_samples(int pixels, int sub) { return (int)((unsigned)(pixels + sub - 1) / (unsigned)sub); }
+
+// The code of sample x, y of component c. No field spans more than two bytes.
+GSTGPU_INLINE int gstgpu_code(const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
+  const gstgpu_Component *k = &f->c[c];
+  const unsigned cell_bytes = f->p[k->plane].cell_bytes, in_cell = (unsigned)x % k->per_cell;
+  const unsigned bit = in_cell == 0 ? k->at[0] : in_cell == 1 ? k->at[1] : in_cell == 2 ? k->at[2] : in_cell == 3 ? k->at[3] : in_cell == 4 ? k->at[4] : k->at[5];
+  const unsigned byte = (unsigned)x / k->per_cell * cell_bytes + bit / 8;
+  const unsigned char *row = planes[k->plane].data + (long long)y * planes[k->plane].pitch;
+  const int in_words = how != GSTGPU_BY_BYTES && !f->high_byte && !(cell_bytes & (cell_bytes - 1));
+  unsigned field;
+  if (in_words && (how == GSTGPU_BY_WORDS || cell_bytes >= 4)) {
+    field = *(const unsigned *)(row + (byte & ~3u)) >> (byte % 4 * 8 + bit % 8);
+  } else if (in_words && cell_bytes == 2) {
+    field = (unsigned)*(const unsigned short *)(row + (byte & ~1u)) >> (byte % 2 * 8 + bit % 8);
+  } else {
+    // A signed offset that the compiler can follow from one x to the next lets the host's loops vectorise.
+    const unsigned char *from = k->per_cell == 1 ? row + (long long)x * cell_bytes + bit / 8 : row + byte;
+    field = (unsigned)(k->at[0] % 8 + k->bits > 8 ? from[0] | from[f->high_byte < 0 ? -1 : 1] << 8 : from[0]) >> bit % 8;
+  }
+  if (f->palette) return planes[1].data[(field & 0xff) * f->p[1].cell_bytes + k->palette_byte];
+  return (int)(field & ((1u << k->bits) - 1));
+}
+
+// code / 2^bits.
+GSTGPU_INLINE float gstgpu_fraction_of(int code, int bits) {
+#if defined(__CUDACC_RTC__)
+  // Conversion instructions are slow here. With the exponent of 2^23, the low bits of a float count ones.
+  return (__int_as_float(0x4b000000 | code) - 0x1p23f) * (1.0f / (1 << bits));
+#else
+  return (float)code * (1.0f / (1 << bits));
+#endif
+}
+
+// Alpha from 0 to 1.
+GSTGPU_INLINE float gstgpu_alpha(const gstgpu_Format *f, const gstgpu_Plane *planes, int x, int y, int how) {
+  const int bits = f->c[3].bits;
+  return bits ? gstgpu_fraction_of(gstgpu_code(f, planes, 3, x, y, how), bits) * ((float)(1 << bits) / (float)((1 << bits) - 1)) : 1.0f;
+}
+
+// The two samples around a pixel on one axis, and the second's weight.
+typedef struct {
+  int first, second;
+  float share;
+} gstgpu_Between;
+
+GSTGPU_INLINE gstgpu_Between gstgpu_samples_around(int sub, int cosited, int pixel, int pixels) {
+  // In half pixels, from the sample before the first.
+  const int halves = 2 * pixel + 1 + 2 * sub - (cosited ? 1 : sub), next = halves >> (sub == 4 ? 3 : 2), last = gstgpu_samples(pixels, sub) - 1;
+  const gstgpu_Between around = {next > 0 ? next - 1 : 0, next < last ? next : last, (float)(halves & (2 * sub - 1)) * (0.5f / sub)};
+  const gstgpu_Between same = {pixel, pixel, 0.0f};
+  return sub > 1 ? around : same;
+}
+
+// Adds the chroma of sample x, y to sums[0] and [1], and its weight to sums[2]. The alpha of its pixels weights it too.
+GSTGPU_INLINE void gstgpu_add_chroma(const gstgpu_Format *f, const gstgpu_Plane *planes, int width, int height, int x, int y, int how, float weight, float *sums) {
+  if (f->c[3].bits && f->sub_x > 1) {
+    float alpha = 0.0f;
+    for (int i = 0; i < f->sub_x * f->sub_y; i++) {
+      alpha += gstgpu_alpha(f, planes, gstgpu_within(x * f->sub_x + i % f->sub_x, 0, width - 1), gstgpu_within(y * f->sub_y + i / f->sub_x, 0, height - 1), how);
+    }
+    weight *= alpha / (float)(f->sub_x * f->sub_y) + 0x1p-20f;  // so that a wholly clear region keeps its colour
+  }
+  sums[0] += weight * gstgpu_fraction_of(gstgpu_code(f, planes, 1, x, y, how), f->c[1].bits);
+  sums[1] += weight * gstgpu_fraction_of(gstgpu_code(f, planes, 2, x, y, how), f->c[2].bits);
+  sums[2] += weight;
+}
+
+// The components at pixel x, y, which is inside the picture: colour as code / 2^bits, and alpha from 0 to 1.
+GSTGPU_INLINE void gstgpu_components(const gstgpu_Format *f, const gstgpu_Plane *planes, int width, int height, int x, int y, int how, float *v) {
+  float sums[3] = {-0.0f, -0.0f, -0.0f};
+  if (f->c[1].bits) {
+    const gstgpu_Between across = gstgpu_samples_around(f->sub_x, f->cosited_x, x, width), down = gstgpu_samples_around(f->sub_y, f->cosited_y, y, height);
+    gstgpu_add_chroma(f, planes, width, height, across.first, down.first, how, (1.0f - across.share) * (1.0f - down.share), sums);
+    if (f->sub_x > 1) gstgpu_add_chroma(f, planes, width, height, across.second, down.first, how, across.share * (1.0f - down.share), sums);
+    if (f->sub_y > 1) gstgpu_add_chroma(f, planes, width, height, across.first, down.second, how, (1.0f - across.share) * down.share, sums);
+    if (f->sub_y > 1) gstgpu_add_chroma(f, planes, width, height, across.second, down.second, how, across.share * down.share, sums);
+  }
+  const float scale = f->c[3].bits && f->sub_x > 1 ? 1.0f / sums[2] : 1.0f;
+  v[0] = gstgpu_fraction_of(gstgpu_code(f, planes, 0, x, y, how), f->c[0].bits);
+  v[1] = sums[0] * scale, v[2] = sums[1] * scale;
+  v[3] = gstgpu_alpha(f, planes, x, y, how);
+}
