@@ -73,7 +73,8 @@ func (f Filter[S]) register(plugin ref.Plugin) error {
 		Sink: core.InputVideo(f.Formats...), Src: core.Video(f.Formats...), Defaults: f.Settings, Light: true,
 		New: func(e *base.Element, s *object.Settings[S]) base.Behaviour {
 			return &filter[S]{
-				Caps: effect.Caps{Element: e, Raw: func() bool { return raw }}, element: e, settings: s, table: table,
+				Caps:    effect.Caps{Element: e, Raw: func() bool { return raw }, MakesAlpha: func() bool { return kerneltext.MayMakeAlpha(f.Source) }},
+				element: e, settings: s, table: table,
 				kernel: convert.Effect{Name: f.Name, Source: f.Source, Raw: raw},
 			}
 		},

@@ -1,5 +1,6 @@
 // Gaussian blur. Its cost grows with the square of sigma: for a wide blur, shrink, blur and enlarge.
 // param sigma = 1.5: the standard deviation in pixels, up to 8
+// alpha = kept: an opaque picture stays opaque
 
 DEVICE float4 pixel(Image in, int x, int y, Params p) {
   float sigma = fminf(fmaxf(p.sigma, 0.01f), 8.0f), falloff = -0.5f / (sigma * sigma);

@@ -6,6 +6,7 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
@@ -59,7 +60,7 @@ func gstgpuMixChoose(e *C.GstElement, offers *C.GstGpuMixOffer, count C.guint, o
 	defer m.runtime.Guard()
 	var inputs []input
 	for _, o := range unsafe.Slice(offers, count) {
-		inputs = append(inputs, input{gstcaps.Entries(ref.Caps(o.caps))[0], padOf(o.pad).settings.Load()})
+		inputs = append(inputs, input{gstcaps.Entries(ref.Caps(o.caps))[0], padOf(o.pad).now()})
 	}
 	return (*C.GstCaps)(m.choose(inputs, ref.Caps(options), ref.Caps(downstream), ref.Caps(live)))
 }
@@ -69,6 +70,26 @@ func gstgpuMixAdapt(e *C.GstElement, caps *C.GstCaps) {
 	m := mixerOf(e)
 	defer m.runtime.Guard()
 	m.adapt(ref.Caps(caps))
+}
+
+//export gstgpuMixStartStream
+func gstgpuMixStartStream(e *C.GstElement, p *C.GstPad, id *C.char) {
+	defer mixerOf(e).runtime.Guard()
+	padOf(p).orientation.Start(C.GoString(id))
+}
+
+//export gstgpuMixOrient
+func gstgpuMixOrient(e *C.GstElement, p *C.GstPad, global C.gboolean, turn C.int) C.gboolean {
+	defer mixerOf(e).runtime.Guard()
+	before := padOf(p).now().VideoDirection
+	padOf(p).orientation.Tag(global != 0, convert.Turn(turn))
+	return cbool(padOf(p).now().VideoDirection.SwapsAxes() != before.SwapsAxes())
+}
+
+//export gstgpuMixStopPad
+func gstgpuMixStopPad(e *C.GstElement, p *C.GstPad) {
+	defer mixerOf(e).runtime.Guard()
+	padOf(p).stop()
 }
 
 //export gstgpuMixRefused

@@ -78,11 +78,11 @@ func (s settings) fixate(inputs []input, options []gstcaps.Structure) gstcaps.St
 	lead := leader(inputs).caps.Structure
 	picture, _ := fixate.Picture(lead)
 	// The format gives way to the colour, or a logo with alpha would turn an HDR programme into 8-bit SDR.
-	options, _ = narrow(options, func(f convert.Format) bool { return fixate.KeepsLight(picture, f, s.Options()) })
+	options, _ = fixate.Narrow(options, func(f convert.Format) bool { return fixate.KeepsLight(picture, f, s.Options()) })
 	want := commonest(inputs)
 	if withAlpha := alphaFormat(inputs); withAlpha != "" {
 		var possible bool
-		options, possible = narrow(options, func(f convert.Format) bool { return gstvideo.TraitsOf(f).AlphaBits >= 8 || f == withAlpha })
+		options, possible = fixate.Narrow(options, func(f convert.Format) bool { return fixate.HasFineAlpha(f) || f == withAlpha })
 		if possible {
 			want = withAlpha
 		}
@@ -119,27 +119,12 @@ func alphaFormat(inputs []input) convert.Format {
 	return f
 }
 
-// narrow cuts the options down to the formats that keep accepts, unless that leaves none. It reports whether it did.
-func narrow(options []gstcaps.Structure, keep func(convert.Format) bool) ([]gstcaps.Structure, bool) {
-	var left []gstcaps.Structure
-	for _, option := range options {
-		if formats := slices.DeleteFunc(option.Strings("format"), func(f string) bool { return !keep(convert.Format(f)) }); len(formats) > 0 {
-			option.SetStrings("format", formats)
-			left = append(left, option)
-		}
-	}
-	if left == nil {
-		return options, false
-	}
-	return left, true
-}
-
 // fixateGeometry makes the output as large as the inputs reach and as fast as the fastest, if it may.
 func (s settings) fixateGeometry(inputs []input, out gstcaps.Structure) {
 	par := out.NearestFraction("pixel-aspect-ratio", gstcaps.Fraction{Num: 1, Den: 1})
 	reach, rate := image.Pt(1, 1), gstcaps.Fraction{Den: 1}
 	for _, in := range inputs {
-		into, margin := s.place(in.padSettings, fixate.ShapeOf(in.caps.Structure), par)
+		into, margin := s.place(&in.padSettings, fixate.ShapeOf(in.caps.Structure), par)
 		if into.Empty() {
 			continue
 		}

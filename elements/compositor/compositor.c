@@ -1,6 +1,7 @@
 // Trampolines from GstVideoAggregator's methods to Go. They borrow their arguments, and a frame
 // makes one call into Go however many inputs it has.
 #include "../../internal/forked/forked.h"
+#include "../internal/core/alpha.h"
 #include "_cgo_export.h"
 
 // Marks an output that was not drawn. The parent class moves on in time only for a frame that it believes in.
@@ -33,8 +34,14 @@ static void release_pad(GstElement *element, GstPad *pad) {
 
 static gboolean start(GstAggregator *agg) { return parent->start(agg) && gstgpuMixStart(GST_ELEMENT(agg)); }
 
+static gboolean stop_pad(GstElement *element, GstPad *pad, gpointer unused) {
+	gstgpuMixStopPad(element, pad);
+	return TRUE;
+}
+
 static gboolean stop(GstAggregator *agg) {
 	gboolean ok = parent->stop(agg);
+	gst_element_foreach_sink_pad(GST_ELEMENT(agg), stop_pad, NULL);
 	gstgpuMixStop(GST_ELEMENT(agg));
 	return ok;
 }
@@ -78,8 +85,18 @@ static gboolean sink_query(GstAggregator *agg, GstAggregatorPad *pad, GstQuery *
 	case GST_QUERY_ALLOCATION:
 		return gstgpuMixPropose(GST_ELEMENT(agg), GST_PAD(pad), query);
 	default:
-		return gstgpu_answer_context(GST_ELEMENT(agg), query) || parent->sink_query(agg, pad, query);
+		return gstgpu_answer_context(GST_ELEMENT(agg), query) || gstgpu_asks_about_alpha(query) || parent->sink_query(agg, pad, query);
 	}
+}
+
+// A quarter turn changes how far the input reaches, and so perhaps the output's size.
+static void read_orientation(GstAggregator *agg, GstPad *pad, GstEvent *event) {
+	GstTagList *tags;
+	GstVideoOrientationMethod method;
+	gst_event_parse_tag(event, &tags);
+	int turn = gst_video_orientation_from_tag(tags, &method) ? (int)method : -1;
+	if (gstgpuMixOrient(GST_ELEMENT(agg), pad, gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL, turn))
+		gst_pad_mark_reconfigure(agg->srcpad);
 }
 
 static gboolean sink_event(GstAggregator *agg, GstAggregatorPad *pad, GstEvent *event) {
@@ -90,6 +107,12 @@ static gboolean sink_event(GstAggregator *agg, GstAggregatorPad *pad, GstEvent *
 		gstgpuMixAdapt(GST_ELEMENT(agg), caps);
 		gst_event_take(&event, gst_event_new_caps(caps));
 		gst_caps_unref(caps);
+	} else if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) {
+		const char *id;
+		gst_event_parse_stream_start(event, &id);
+		gstgpuMixStartStream(GST_ELEMENT(agg), GST_PAD(pad), (char *)id);
+	} else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
+		read_orientation(agg, GST_PAD(pad), event);
 	}
 	return parent->sink_event(agg, pad, event);
 }

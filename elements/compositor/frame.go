@@ -6,6 +6,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"image"
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/convert"
@@ -24,7 +25,7 @@ func blame(pad *C.GstPad, err error) error {
 
 func (m *mixer) frame(inputs []C.GstGpuMixInput, out ref.Buffer) error {
 	s := m.settings.Load()
-	m.layers, m.feeds, m.pads = m.layers[:0], m.feeds[:0], m.pads[:0]
+	m.layers, m.origins = m.layers[:0], m.origins[:0]
 	for i := range inputs {
 		if err := m.addLayer(s, &inputs[i]); err != nil {
 			return blame(inputs[i].pad, err)
@@ -37,7 +38,20 @@ func (m *mixer) frame(inputs []C.GstGpuMixInput, out ref.Buffer) error {
 	if err != nil {
 		return err
 	}
-	return m.draw(out)
+	if err := m.draw(out); err != nil {
+		return err
+	}
+	m.carryMetas(out)
+	return nil
+}
+
+// carryMetas gives the output the metas of the inputs that show, from the bottom up.
+func (m *mixer) carryMetas(out ref.Buffer) {
+	for _, part := range m.parts {
+		if o := &m.origins[part.layer]; part.drawn && o.hasMetas {
+			gstmeta.Carry(out, o.feed.Buffer, gstmeta.Change{Geometry: o.geometry, Recoloured: true, Cropped: true})
+		}
+	}
 }
 
 // addLayer keeps a layer, undrawn, for an input that has nothing to show just now. The kinds of
@@ -52,19 +66,50 @@ func (m *mixer) addLayer(s settings, in *C.GstGpuMixInput) error {
 	if p.input == nil || !p.input.Configured() {
 		return nil
 	}
-	picture, err := p.input.Source((*core.Facts)(unsafe.Pointer(&in.facts)), true)
+	facts := (*core.Facts)(unsafe.Pointer(&in.facts))
+	picture, err := p.input.Source(facts, true)
 	if err != nil {
 		return err
 	}
-	now, nominal := p.settings.Load(), &p.input.Nominal
-	layer := convert.Layer{In: picture.Picture, Crop: picture.Visible, Alpha: now.Alpha, Operator: operators[now.Operator]}
-	if in.buffer != nil && now.Alpha > 0 {
-		layer.Into, _ = s.place(now, fixate.Shape{Width: nominal.Width, Height: nominal.Height, PAR: nominal.PAR}, m.output.PAR)
+	layer, trouble := m.tile(s, p, &picture, in.buffer != nil)
+	if trouble != nil && !p.troubled {
+		report.PostWarning(m.runtime.Element(), report.Settings.Wrap(blame(in.pad, trouble)))
 	}
-	p.setGeometry(gstmeta.Geometry{From: layer.Crop, Into: layer.Into})
-	m.layers, m.pads = append(m.layers, layer), append(m.pads, in.pad)
-	m.feeds = append(m.feeds, core.Feed{Input: p.input, Buffer: ref.Buffer(in.buffer)})
+	p.troubled = trouble != nil
+	g := gstmeta.Geometry{
+		In: image.Pt(picture.Width, picture.Height), Out: image.Pt(m.output.Width, m.output.Height),
+		From: layer.Crop, Into: layer.Into, Turn: layer.Turn,
+	}
+	p.setGeometry(g)
+	m.layers = append(m.layers, layer)
+	m.origins = append(m.origins, origin{in.pad, core.Feed{Input: p.input, Buffer: ref.Buffer(in.buffer)}, facts.HasMetas(), g})
 	return nil
+}
+
+// tile lays out a pad's picture, from one reading of its settings. With an error the layer can still be used: it lacks
+// its label, or is not drawn. One input's trouble must not end a mix.
+func (m *mixer) tile(s settings, p *pad, picture *core.Source, shows bool) (l convert.Layer, err error) {
+	now, nominal := p.now(), &p.input.Nominal
+	l = convert.Layer{
+		In: picture.Picture, Premultiplied: now.AlphaMode == premultiplied, Turn: now.VideoDirection,
+		Alpha: now.Alpha, Operator: operators[now.Operator],
+	}
+	if err = now.CheckCrop(picture.Visible); err != nil || !shows || now.Alpha == 0 {
+		return l, err
+	}
+	l.Crop = now.Cropped(picture.Visible)
+	l.Into, _ = s.place(&now, fixate.Shape{Width: nominal.Width, Height: nominal.Height, PAR: nominal.PAR}, m.output.PAR)
+	if l.Into.Empty() {
+		return l, nil
+	}
+	if now.SizingPolicy == cropToFill {
+		l.Crop = middleOf(l.Crop, nominal.PAR, l.Turn, l.Into.Size(), m.output.PAR)
+	}
+	if now.CornerRadius > 0 || now.BorderWidth > 0 {
+		l.Outline = convert.Outline{Radius: now.CornerRadius, BorderWidth: now.BorderWidth, BorderColour: now.BorderColor}
+	}
+	l.Label, err = p.label.on(l.Into, &now)
+	return l, err
 }
 
 // configure gives a pad's input the caps of its buffer.
@@ -88,7 +133,7 @@ func (m *mixer) configure(p *pad, native *C.GstPad) error {
 func (m *mixer) draw(out ref.Buffer) error {
 	m.read = m.read[:0]
 	for _, part := range m.parts {
-		feed := m.feeds[part.layer]
+		feed := m.origins[part.layer].feed
 		if !part.drawn {
 			feed.Buffer = nil
 		}
@@ -96,7 +141,7 @@ func (m *mixer) draw(out ref.Buffer) error {
 	}
 	err := m.runtime.Run(m.read, core.Product{Output: m.output, Buffer: out})
 	if unread, ok := errors.AsType[core.FeedError](err); ok {
-		return blame(m.pads[m.parts[unread.Index].layer], err)
+		return blame(m.origins[m.parts[unread.Index].layer].pad, err)
 	}
 	return err
 }

@@ -12,9 +12,11 @@ import (
 	"github.com/gstgpu/gstgpu/internal/gstvideo"
 )
 
-// place gives the rectangle that compositor would draw an input in, and the margin that the sizing
-// policy leaves on each side of it.
-func (s settings) place(p padSettings, in fixate.Shape, outPAR gstcaps.Fraction) (into image.Rectangle, margin image.Point) {
+// place gives the rectangle that compositor would draw an input in once it has been cropped and turned, and the margin
+// that the sizing policy leaves on each side of it.
+func (s settings) place(p *padSettings, in fixate.Shape, outPAR gstcaps.Fraction) (into image.Rectangle, margin image.Point) {
+	kept := p.Cropped(image.Rect(0, 0, in.Width, in.Height))
+	in = fixate.Shape{Width: kept.Dx(), Height: kept.Dy(), PAR: in.PAR}.Turned(p.VideoDirection)
 	length := func(asked, own int) int {
 		if asked < 0 || asked == 0 && s.ZeroSizeIsUnscaled {
 			return own
@@ -24,15 +26,29 @@ func (s settings) place(p padSettings, in fixate.Shape, outPAR gstcaps.Fraction)
 	box := image.Pt(length(p.Width, in.Width), length(p.Height, in.Height))
 	size := box
 	switch {
-	case box.X == 0 || box.Y == 0:
+	case box.X == 0 || box.Y == 0 || kept.Empty():
 		return image.Rectangle{}, image.Point{}
 	case p.SizingPolicy == keepAspectRatio:
 		size = fitIn(box, in, outPAR)
 		margin = box.Sub(size).Div(2)
-	case in.PAR != outPAR:
+	case in.PAR != outPAR && p.SizingPolicy != cropToFill:
 		size = undistorted(box, in.PAR, outPAR)
 	}
 	return image.Rectangle{Max: size}.Add(image.Pt(p.Xpos, p.Ypos)).Add(margin), margin
+}
+
+// middleOf gives the largest part from the middle of a crop that, once turned, has the shape of a box.
+func middleOf(crop image.Rectangle, par gstcaps.Fraction, turn convert.Turn, box image.Point, outPAR gstcaps.Fraction) image.Rectangle {
+	shape := float64(box.X) * float64(max(outPAR.Num, 1)) / (float64(box.Y) * float64(outPAR.Den))
+	if turn.SwapsAxes() {
+		shape = 1 / shape
+	}
+	shape *= float64(par.Den) / float64(max(par.Num, 1)) // in the input's pixels
+	cut := func(length int, wanted float64) int {
+		return length - max(int(math.Round(min(wanted, float64(length)))), 1)
+	}
+	spare := image.Pt(cut(crop.Dx(), float64(crop.Dy())*shape), cut(crop.Dy(), float64(crop.Dx())/shape))
+	return image.Rectangle{Min: crop.Min, Max: crop.Max.Sub(spare)}.Add(spare.Div(2))
 }
 
 // fitIn is the largest size within box that has the input's shape, with compositor's rounding.
@@ -72,10 +88,20 @@ func withoutHidden(scene convert.Scene) []convert.Layer {
 		case !slices.ContainsFunc(open, l.Into.Overlaps):
 			layers[i].Into = image.Rectangle{}
 		case l.Operator == convert.Source || l.Alpha == 1 && gstvideo.TraitsOf(l.In.Format).AlphaBits == 0:
-			open = subtract(open, wholeCells(l.Into.Intersect(frame), frame, cell))
+			for _, solid := range withoutCorners(l) {
+				open = subtract(open, wholeCells(solid.Intersect(frame), frame, cell))
+			}
 		}
 	}
 	return layers
+}
+
+// withoutCorners gives a wide and a tall rectangle that a layer covers entirely.
+func withoutCorners(l convert.Layer) [2]image.Rectangle {
+	corner, wide, tall := int(math.Ceil(l.Outline.Radius)), l.Into, l.Into
+	wide.Min.Y, wide.Max.Y = wide.Min.Y+corner, wide.Max.Y-corner
+	tall.Min.X, tall.Max.X = tall.Min.X+corner, tall.Max.X-corner
+	return [2]image.Rectangle{wide, tall}
 }
 
 // wholeCells shrinks r to the chroma samples that it covers entirely. The others show what is under it.

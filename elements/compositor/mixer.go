@@ -8,6 +8,7 @@ import (
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
+	"github.com/gstgpu/gstgpu/internal/gstmeta"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
@@ -28,11 +29,19 @@ type mixer struct {
 	preparation
 
 	// These have an entry for each layer of the frame in hand, and are kept for their storage.
-	layers []convert.Layer
-	feeds  []core.Feed
-	pads   []*C.GstPad
+	layers  []convert.Layer
+	origins []origin
 	// read has an entry for each part.
 	read []core.Feed
+}
+
+// origin is where a layer comes from.
+type origin struct {
+	pad  *C.GstPad
+	feed core.Feed
+	// hasMetas says that the feed's buffer has some, and geometry is where its picture goes.
+	hasMetas bool
+	geometry gstmeta.Geometry
 }
 
 func newMixer(el ref.Element) *mixer {

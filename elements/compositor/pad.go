@@ -10,7 +10,9 @@ import (
 
 // pad is one instance of a sink pad.
 type pad struct {
-	settings *object.Settings[padSettings]
+	settings    *object.Settings[padSettings]
+	orientation core.Orientation
+	label       labeller
 
 	mu       sync.Mutex
 	geometry gstmeta.Geometry // of the last frame, for navigation events
@@ -18,12 +20,29 @@ type pad struct {
 	// Only the aggregator's thread touches these.
 	input       *core.Input // nil until the first buffer
 	negotiation int         // the mixer's, when the input last took caps
+	troubled    bool        // the last frame's crop or label could not be used, and the application has been told
 }
 
 func (p *pad) Properties() []object.Store { return []object.Store{p.settings} }
 
-// Changed has nothing to do: each frame reads the settings.
-func (p *pad) Changed(*object.Property) {}
+// Changed has only text to draw. Each frame reads the rest of the settings.
+func (p *pad) Changed(property *object.Property) {
+	if property.Name == "label" || property.Name == "label-size" {
+		p.label.update(p.settings.Load)
+	}
+}
+
+// now gives the settings, with video-direction as the turn that it stands for.
+func (p *pad) now() padSettings {
+	s := p.settings.Load()
+	s.VideoDirection = p.orientation.Turn(s.VideoDirection)
+	return s
+}
+
+func (p *pad) stop() {
+	p.orientation.Reset()
+	p.troubled = false
+}
 
 func (p *pad) setGeometry(g gstmeta.Geometry) {
 	p.mu.Lock()

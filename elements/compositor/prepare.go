@@ -100,7 +100,7 @@ func (m *mixer) makeDo(scene convert.Scene, usable []int, shown []convert.Pictur
 
 func (m *mixer) refuse(scene convert.Scene, layer int, err error) {
 	m.refused = append(m.refused, refusal{scene.Layers[layer].In, scene.Options})
-	report.PostWarning(m.runtime.Element(), blame(m.pads[layer], fmt.Errorf("leaving this input out of the mix: %w", err)))
+	report.PostWarning(m.runtime.Element(), blame(m.origins[layer].pad, fmt.Errorf("leaving this input out of the mix: %w", err)))
 }
 
 // prepareLayers gives the output the scene with only some of its layers.

@@ -24,11 +24,14 @@ type (
 	background   int
 	operator     int
 	sizingPolicy int
+	alphaMode    int
 )
 
 const (
 	checker         background   = 0
 	keepAspectRatio sizingPolicy = 1
+	cropToFill      sizingPolicy = 2
+	premultiplied   alphaMode    = 1
 )
 
 const (
@@ -58,12 +61,26 @@ type padSettings struct {
 	Height       int          `doc:"The height of the picture in the output; -1 keeps the input's"`
 	Alpha        float64      `doc:"The opacity of the picture" range:"0,1"`
 	Operator     operator     `doc:"How the picture combines with what is under it" enum:"source,over,add"`
-	SizingPolicy sizingPolicy `doc:"Whether the picture fills width and height, or is centred in them with its shape kept" enum:"none,keep-aspect-ratio"`
+	SizingPolicy sizingPolicy `doc:"Whether the picture fills width and height, is centred in them with its shape kept, or is cropped to fill them" enum:"none,keep-aspect-ratio,keep-aspect-ratio-with-crop"`
+	options.Crop
+	VideoDirection  convert.Turn  `doc:"How to turn or flip the cropped picture; auto follows the image-orientation tag" gtype:"GstVideoOrientationMethod"`
+	AlphaMode       alphaMode     `doc:"Whether the input's colour has been multiplied by its alpha" enum:"straight,premultiplied"`
+	CornerRadius    float64       `doc:"The radius of the picture's corners, in pixels of the output" range:"0,16384"`
+	BorderWidth     float64       `doc:"The width of a border inside the picture's edge, in pixels of the output" range:"0,16384"`
+	BorderColor     convert.ARGB  `doc:"The colour of the border, as 0xAARRGGBB"`
+	Label           string        `doc:"A line of plain text to show on the picture, such as a name"`
+	LabelSize       int           `doc:"The height of the label, in pixels of the output" range:"1,512"`
+	LabelPosition   labelPosition `doc:"Where the label is on the picture" enum:"bottom-left,bottom,bottom-right,top-left,top,top-right"`
+	LabelColor      convert.ARGB  `doc:"The colour of the label's text, as 0xAARRGGBB"`
+	LabelBackground convert.ARGB  `doc:"The colour behind the label's text, as 0xAARRGGBB"`
 }
 
 var (
 	defaults    = settings{ZeroSizeIsUnscaled: true, Filter: options.DefaultFilter, Light: options.DefaultLight}
-	padDefaults = padSettings{Width: -1, Height: -1, Alpha: 1, Operator: over}
+	padDefaults = padSettings{
+		Width: -1, Height: -1, Alpha: 1, Operator: over,
+		BorderColor: 0xffffffff, LabelSize: 28, LabelColor: 0xffffffff, LabelBackground: 0x99000000,
+	}
 )
 
 // Register adds the element to a plugin.

@@ -1,7 +1,6 @@
 package convertscale
 
 import (
-	"fmt"
 	"image"
 	"math"
 
@@ -24,19 +23,6 @@ type converter struct {
 	settings *object.Settings[settings]
 }
 
-// crop is what the properties leave of r. It is empty if they leave nothing.
-func (s scaling) crop(r image.Rectangle) image.Rectangle {
-	return image.Rectangle{Min: r.Min.Add(image.Pt(s.CropLeft, s.CropTop)), Max: r.Max.Sub(image.Pt(s.CropRight, s.CropBottom))}
-}
-
-func (s scaling) checkCrop(r image.Rectangle) error {
-	if s.crop(r).Empty() {
-		return fmt.Errorf("crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leave nothing of a %dx%d picture: crop less",
-			s.CropLeft, s.CropRight, s.CropTop, s.CropBottom, r.Dx(), r.Dy())
-	}
-	return nil
-}
-
 func (c *converter) Other(s gstcaps.Structure, downstream bool) {
 	if !c.Idle() {
 		c.orderFields(s, downstream)
@@ -53,7 +39,7 @@ func (c *converter) Other(s gstcaps.Structure, downstream bool) {
 func (c *converter) orderFields(s gstcaps.Structure, downstream bool) {
 	now := c.settings.Load()
 	height, known := s.Int("height")
-	g := gstmeta.Geometry{From: now.crop(image.Rect(0, 0, 0, height)), Turn: c.element.Turn(now.VideoDirection)}
+	g := gstmeta.Geometry{From: now.Cropped(image.Rect(0, 0, 0, height)), Turn: c.element.Turn(now.VideoDirection)}
 	switch {
 	case !downstream || !known:
 		s.Remove(fixate.FieldOrder)
@@ -66,7 +52,7 @@ func (c *converter) Fixate(in gstcaps.Structure, allowed []gstcaps.Structure) gs
 	s, out := c.settings.Load(), fixate.Format(in, allowed)
 	if c.scales {
 		shape := fixate.ShapeOf(in)
-		kept := s.crop(image.Rect(0, 0, shape.Width, shape.Height))
+		kept := s.Cropped(image.Rect(0, 0, shape.Width, shape.Height))
 		shape.Width, shape.Height = max(kept.Dx(), 1), max(kept.Dy(), 1)
 		fixate.Size(shape.Turned(c.element.Turn(s.VideoDirection)), out)
 	}
@@ -76,22 +62,22 @@ func (c *converter) Fixate(in gstcaps.Structure, allowed []gstcaps.Structure) gs
 
 func (c *converter) Idle() bool {
 	s := c.settings.Load()
-	return c.element.Turn(s.VideoDirection) == convert.NoTurn && s.crop(image.Rectangle{}) == image.Rectangle{}
+	return c.element.Turn(s.VideoDirection) == convert.NoTurn && s.Cropped(image.Rectangle{}) == image.Rectangle{}
 }
 
 func (c *converter) Configure(in core.Source, out core.Target) (base.Result, error) {
-	s, err := base.Vet(c.element, c.settings, func(s settings) error { return s.checkCrop(in.Visible) })
+	s, err := base.Vet(c.element, c.settings, func(s settings) error { return s.CheckCrop(in.Visible) })
 	if err != nil {
 		return base.Result{}, err
 	}
 	plan := convert.Plan{
-		In: in.Picture, Out: out.Picture, Crop: s.crop(in.Visible), Turn: c.element.Turn(s.VideoDirection),
+		In: in.Picture, Out: out.Picture, Crop: s.Cropped(in.Visible), Turn: c.element.Turn(s.VideoDirection),
 		Into: image.Rect(0, 0, out.Width, out.Height), Border: s.BorderColor,
 		Options: options.Of(s.Filter, s.Light),
 	}
 	plan.Dither, plan.RemapTransfer = s.Dither, s.GammaMode != 0
 	if c.scales && s.AddBorders {
-		plan.Into = place(plan, s.crop(image.Rect(0, 0, in.Width, in.Height)), in.PAR, out)
+		plan.Into = place(plan, s.Cropped(image.Rect(0, 0, in.Width, in.Height)), in.PAR, out)
 	}
 	change := gstmeta.Change{
 		Geometry: gstmeta.Geometry{

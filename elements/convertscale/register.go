@@ -20,12 +20,9 @@ type settings struct {
 
 type scaling struct {
 	options.Filter
-	AddBorders     bool         `doc:"Add borders where the picture would otherwise change its shape"`
-	BorderColor    convert.ARGB `doc:"The colour of the borders, as 0xAARRGGBB"`
-	CropLeft       int          `doc:"Pixels to cut from the left of the input" range:"0,16383" caps:"true"`
-	CropRight      int          `doc:"Pixels to cut from the right of the input" range:"0,16383" caps:"true"`
-	CropTop        int          `doc:"Pixels to cut from the top of the input" range:"0,16383" caps:"true"`
-	CropBottom     int          `doc:"Pixels to cut from the bottom of the input" range:"0,16383" caps:"true"`
+	AddBorders  bool         `doc:"Add borders where the picture would otherwise change its shape"`
+	BorderColor convert.ARGB `doc:"The colour of the borders, as 0xAARRGGBB"`
+	options.Crop
 	VideoDirection convert.Turn `doc:"How to turn or flip the cropped picture; auto follows the image-orientation tag" gtype:"GstVideoOrientationMethod" caps:"true"`
 }
 

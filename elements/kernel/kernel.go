@@ -12,6 +12,7 @@ import (
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/effect"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
+	"github.com/gstgpu/gstgpu/internal/kerneltext"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
@@ -32,6 +33,7 @@ func Register(plugin ref.Plugin) error {
 			k.asked.Store(&request{program: noProgram})
 			// While the formats differ, a kernel over planes must fail in Configure, where the running one can be kept.
 			k.Raw = func() bool { return k.asked.Load().program.raw && !k.converting.Load() }
+			k.MakesAlpha = func() bool { return kerneltext.MayMakeAlpha(k.asked.Load().program.source) }
 			return k
 		},
 	})

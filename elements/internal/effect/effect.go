@@ -21,6 +21,8 @@ const Category = "Filter/Effect/Video/Hardware"
 type Caps struct {
 	Element *base.Element
 	Raw     func() bool
+	// MakesAlpha, unless nil, reports whether the kernel may make alpha. A compositor downstream is then given a format with some.
+	MakesAlpha func() bool
 }
 
 // Other implements [base.Behaviour].
@@ -32,6 +34,9 @@ func (c Caps) Other(s gstcaps.Structure, _ bool) {
 
 // Fixate implements [base.Behaviour].
 func (c Caps) Fixate(in gstcaps.Structure, options []gstcaps.Structure) gstcaps.Structure {
+	if c.MakesAlpha != nil && c.MakesAlpha() && core.AlphaIsBlended(c.Element.Ref()) {
+		options, _ = fixate.Narrow(options, fixate.HasFineAlpha)
+	}
 	out := fixate.Format(in, options)
 	fixate.Colour(in, out, c.Element.Light())
 	return out
