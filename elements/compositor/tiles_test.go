@@ -118,6 +118,9 @@ func TestEverythingAnimatesTogetherAndCompilesNothing(t *testing.T) {
 			"video-direction": {0, 4, 1, 2, 0}, "alpha-mode": {0, 1, 0, 1, 1}, "alpha": {1, 1, 0.6, 1, 0.9},
 		}
 		for property, v := range values {
+			if property == "video-direction" { // a binding spreads the ten values of this enum from 0 to 1
+				v = []float64{0, 4.5 / 9, 1.5 / 9, 2.5 / 9, 0}
+			}
 			m.Control("mix.sink_1", property, v...)
 		}
 		var modules int64
