@@ -6,6 +6,7 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 export GSTGPU_DEV_HOME=${GSTGPU_DEV_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/gstgpu-dev}
 export GSTGPU_CUDA_PREFIX=$GSTGPU_DEV_HOME/cuda GSTGPU_ROCM_PREFIX=$GSTGPU_DEV_HOME/rocm GSTGPU_LIBAV_PREFIX=$GSTGPU_DEV_HOME/libav
+export GSTGPU_ONNXRUNTIME_PREFIX=$GSTGPU_DEV_HOME/onnxruntime
 
 # Go's cache is keyed by these, and go-gst takes minutes to compile, so every command uses the same.
 export CGO_CFLAGS=-O2 CGO_LDFLAGS=-O2 GOFLAGS="-buildvcs=false -buildmode=pie"

@@ -96,6 +96,9 @@ need_nvrtc() {
 		cuda-nvcc-tools cuda-nvdisasm cuda-cuobjdump
 }
 
+# The build for the CPU. Those for GPUs take gigabytes, and each suits only one version of CUDA or ROCm.
+need_onnxruntime() { install_prefix "$GSTGPU_ONNXRUNTIME_PREFIX" 'onnxruntime-cpp=1.24.2=*cpu'; }
+
 # use_private_apt [OPTION...] moves a subshell to a temporary folder, and sets apt to an apt-get that keeps its lists and
 # downloads there. That needs no root, and changes nothing on the system.
 use_private_apt() {

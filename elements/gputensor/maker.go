@@ -1,7 +1,6 @@
 package gputensor
 
 import (
-	"cmp"
 	"fmt"
 	"image"
 	"slices"
@@ -12,11 +11,11 @@ import (
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/fixate"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
-	"github.com/gstgpu/gstgpu/elements/internal/options"
 	"github.com/gstgpu/gstgpu/internal/gpumem"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
 	"github.com/gstgpu/gstgpu/internal/gstmeta"
 	"github.com/gstgpu/gstgpu/internal/ref"
+	"github.com/gstgpu/gstgpu/internal/regions"
 	"github.com/gstgpu/gstgpu/internal/report"
 	"github.com/gstgpu/gstgpu/internal/tensormeta"
 )
@@ -30,7 +29,7 @@ type maker struct {
 	in    core.Source
 	plan  convert.TensorPlan
 	meta  tensormeta.Batch
-	found []region // the frame's, kept for their storage
+	found regions.Reader
 }
 
 // unused is a place in a batch that has no picture, only border.
@@ -95,13 +94,12 @@ func (m *maker) Configure(in core.Source, out core.Target) (base.Result, error) 
 	if err != nil {
 		return base.Result{}, err
 	}
-	plan.Border, plan.BGR = now.BorderColor, now.ChannelOrder == bgr
-	plan.Turn, plan.Options = m.element.Turn(now.VideoDirection), options.Of(now.Filter, now.Light)
-	if plan.Gain, plan.Bias, err = now.normalisation(plan.Type); err != nil {
+	plan.Turn = m.element.Turn(now.VideoDirection)
+	if err := now.Apply(&plan); err != nil {
 		return base.Result{}, report.Settings.Wrap(err)
 	}
 	plan.Regions = slices.Repeat([]convert.Region{unused}, dims[0])
-	whole := now.Fit.place(in.Visible, in.PAR, plan.Turn, image.Pt(plan.Width, plan.Height))
+	whole := now.Whole(in, &plan)
 	plan.Regions[0] = convert.Region{Crop: whole.Source, Into: whole.Into}
 	if err := m.element.Prepare(plan); err != nil {
 		return base.Result{}, err
@@ -114,26 +112,26 @@ func (m *maker) Configure(in core.Source, out core.Target) (base.Result, error) 
 	return base.Result{Change: gstmeta.Change{Recoloured: true}}, nil
 }
 
-// Before fills the batch from the frame's regions of interest.
+// Before fills the batch from the frame's regions of interest and detections.
 func (m *maker) Before(in ref.Buffer) error {
 	if m.now.Regions == 0 {
 		return nil
 	}
 	m.meta.Reset()
-	m.found = appendRegions(m.found[:0], in)
+	found, err := m.found.Read(in)
+	if err != nil {
+		m.element.Runtime().Warn(report.NotFound.Wrap(err))
+	}
 	for i := range m.plan.Regions {
 		m.plan.Regions[i] = unused
 	}
 	count := 0
-	for _, r := range m.found {
-		source := r.rect.Intersect(m.in.Visible)
-		switch {
-		case source.Empty() || r.kind != cmp.Or(m.now.RegionType, r.kind):
+	for i := range found {
+		switch t, wanted := m.now.Part(&found[i], m.in, &m.plan); {
+		case !wanted:
 		case count == len(m.plan.Regions):
 			m.meta.Dropped++
 		default:
-			t := m.now.Fit.place(source, m.in.PAR, m.plan.Turn, image.Pt(m.plan.Width, m.plan.Height))
-			t.ID = r.id
 			m.meta.Add(t)
 			m.plan.Regions[count] = convert.Region{Crop: t.Source, Into: t.Into}
 			count++

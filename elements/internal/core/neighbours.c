@@ -27,16 +27,17 @@ static gboolean is_a(GstElement *element, const char *type) { return g_str_equal
 
 // For a capsfilter, or an element of ours.
 static GstPad *src_of(GstElement *element) {
-	return GST_IS_BASE_TRANSFORM(element) ? GST_BASE_TRANSFORM_SRC_PAD(element) : GST_AGGREGATOR_SRC_PAD(element);
+	return element->srcpads->data; // each has one, for all its life
 }
 
 GstGpuNext gstgpu_next_of(GstElement *element) {
 	GstElement *next = element_across(src_of(element));
 	if (!next)
 		return (GstGpuNext){GSTGPU_TO_OTHER};
-	gboolean own = gstgpu_is_own(next);
-	if (own && !GST_IS_BASE_TRANSFORM(next))
+	if (gstgpu_is_own(next) && GST_IS_AGGREGATOR(next))
 		return (GstGpuNext){GSTGPU_TO_MIXER, next};
+	// Our other elements, such as gpuinfer, pass on the very frame that they are given, so it has to be made.
+	gboolean own = gstgpu_is_own(next) && GST_IS_BASE_TRANSFORM(next);
 	GstGpuNext found = {own ? GSTGPU_TO_TRANSFORM : GSTGPU_TO_OTHER};
 	if (own ? gst_base_transform_is_passthrough(GST_BASE_TRANSFORM(next)) : is_a(next, "GstCapsFilter"))
 		found = gstgpu_next_of(next);

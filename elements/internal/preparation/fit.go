@@ -1,4 +1,4 @@
-package gputensor
+package preparation
 
 import (
 	"image"

@@ -1,4 +1,0 @@
-#pragma once
-#include <gst/video/video.h>
-
-GstVideoRegionOfInterestMeta *gstgpu_next_interest(GstBuffer *buffer, gpointer *state);
