@@ -61,9 +61,9 @@ func (l *labeller) on(tile image.Rectangle, now *padSettings) (convert.Label, er
 	if p == nil {
 		return convert.Label{}, nil
 	}
-	// The plate's corner keeps clear of the border and of the tile's rounded corner.
+	// The plate gives way only to a border or a rounded corner that would reach it.
 	radius := min(now.CornerRadius, float64(min(tile.Dx(), tile.Dy()))/2)
-	room := tile.Inset(int(math.Ceil(now.BorderWidth + max(float64(p.size/3), radius*(1-math.Sqrt2/2)))))
+	room := tile.Inset(int(math.Ceil(max(float64(p.size/2), now.BorderWidth+max(radius-now.BorderWidth, 0)*(1-math.Sqrt2/2)))))
 	if room.Dy() < p.size {
 		return convert.Label{}, nil
 	}

@@ -131,7 +131,7 @@ func TestEverythingAnimatesTogetherAndCompilesNothing(t *testing.T) {
 			l.Outline = convert.Outline{Radius: values["corner-radius"][i], BorderWidth: values["border-width"][i], BorderColour: convert.ARGB(v("border-color"))}
 			if i >= 2 {
 				m.set(1, "label=Zoë")
-				inset := 4 + int(math.Ceil(l.Outline.BorderWidth))
+				inset := [...]int{2: 6, 3: 7, 4: 6}[i] // half of its height, or what the corner needs
 				l.Label = label(t, "Zoë", 12, 100)
 				l.Label.Into = l.Label.Into.Add(image.Pt(v("xpos")+inset, 60-inset-12))
 			}
@@ -157,12 +157,12 @@ func TestLabels(t *testing.T) {
 			label    convert.Label
 			corner   image.Point
 		}{
-			{at(0, 0, 160, 90), "bottom-left", whole, image.Pt(4, 74)},
-			{at(9, 7, 120, 41), "bottom-left", whole, image.Pt(13, 32)},
-			{at(9, 7, 120, 41), "top-right", whole, image.Pt(125-width, 11)},
-			{at(9, 7, 120, 41), "bottom", whole, image.Pt(9+(120-width)/2, 32)},
-			{at(9, 7, 57, 41), "top-left", label(t, name, 12, 48), image.Pt(13, 11)},
-			{at(9, 7, 120, 19), "top", convert.Label{}, image.Point{}},
+			{at(0, 0, 160, 90), "bottom-left", whole, image.Pt(6, 72)},
+			{at(9, 7, 120, 41), "bottom-left", whole, image.Pt(15, 30)},
+			{at(9, 7, 120, 41), "top-right", whole, image.Pt(123-width, 13)},
+			{at(9, 7, 120, 41), "bottom", whole, image.Pt(9+(120-width)/2, 30)},
+			{at(9, 7, 57, 41), "top-left", label(t, name, 12, 42), image.Pt(15, 13)},
+			{at(9, 7, 120, 23), "top", convert.Label{}, image.Point{}},
 			{at(9, 7, 24, 41), "top", convert.Label{}, image.Point{}},
 		} {
 			r := c.tile.Into
