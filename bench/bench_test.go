@@ -44,6 +44,7 @@ func TestEveryKindOfPipelineRuns(t *testing.T) {
 		s := newSession(t, d)
 		for _, p := range []worker.Pipeline{
 			small.onDevice(), small.roundTrip(), small.onHost("gpuconvertscale"), small.tiled(2), upload(small.in), fromGL(64, 64),
+			dressed(small.tiled(2), "corner-radius=8", "label-size=10"),
 			chain(small.in, hop{"@convert", frame("RGBA", 65, 34)}, hop{"@scale", small.out}),
 		} {
 			if f := s.alone(p, pace{30, 3}); len(f.Samples) != 3 || f.median() <= 0 {

@@ -51,6 +51,7 @@ var rows = []row{
 	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", besideNPP("lanczos", worker.NPPLanczos)},
 	{"tone", "4K P010 PQ to 1080p NV12, tone mapped", "", toneMapping},
 	{"compositor", "Sixteen 1080p NV12 inputs tiled into 4K", "", compositing},
+	{"tiles", "Sixteen rounded, labelled tiles in 4K, against the peers' plain tiles", "", dressedTiles},
 	{"tensor", "1080p NV12 to a 640x640 letterboxed float tensor", "", tensors},
 	{"flat", "Time for each pixel from 4K to 16K", "", flatness},
 	{"first", "First frame in a new process, with warm caches", "", firstFrame},
