@@ -1,4 +1,5 @@
-// Package composition reads the pictures that overlay elements attach to a frame, in a GstVideoOverlayCompositionMeta.
+// Package composition reads and passes on the pictures that overlay elements attach to a frame, in a
+// GstVideoOverlayCompositionMeta.
 package composition
 
 // #cgo pkg-config: gstreamer-video-1.0
@@ -15,6 +16,7 @@ import (
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/paint"
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
@@ -30,6 +32,8 @@ type Rectangle struct {
 	Seqnum uint32
 	// Place is what the picture is stretched to fill. It may reach beyond the frame.
 	Place image.Rectangle
+	// Exact is the same before rounding, if one of our elements has scaled it.
+	Exact paint.Box
 	// Alpha is the global alpha, which the pixels have not been multiplied by.
 	Alpha float32
 	// Premultiplied says that the colours have been multiplied by the pixels' own alpha.
@@ -59,7 +63,8 @@ func (r *Reader) Read(b ref.Buffer) ([]Rectangle, error) {
 	r.rectangles = r.rectangles[:0]
 	for _, f := range r.facts {
 		place := image.Rect(0, 0, int(f.width), int(f.height)).Add(image.Pt(int(f.x), int(f.y)))
-		r.rectangles = append(r.rectangles, Rectangle{uint32(f.seqnum), place, float32(f.alpha), f.premultiplied != 0, f.rectangle})
+		exact := paint.Box{X0: float64(f.exact[0]), Y0: float64(f.exact[1]), X1: float64(f.exact[2]), Y1: float64(f.exact[3])}
+		r.rectangles = append(r.rectangles, Rectangle{uint32(f.seqnum), place, exact, float32(f.alpha), f.premultiplied != 0, f.rectangle})
 	}
 	return r.rectangles, nil
 }

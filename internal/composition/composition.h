@@ -6,6 +6,7 @@ typedef struct {
 	GstVideoOverlayRectangle *rectangle;
 	guint seqnum, width, height;
 	gint x, y;
+	double exact[4]; // its left, top, right and bottom, before they were rounded
 	gfloat alpha;
 	gboolean premultiplied;
 } OverlayFacts;
@@ -25,3 +26,15 @@ typedef struct {
 
 gboolean gstgpu_map_overlay(GstVideoOverlayRectangle *, OverlayPixels *);
 void gstgpu_unmap_overlay(OverlayPixels *);
+
+// Fills in exact from the rest.
+void gstgpu_read_place(OverlayFacts *);
+
+// Gives a rectangle like another, in the place that the facts give. It takes the pixels, or shares the other's if they are NULL.
+GstVideoOverlayRectangle *gstgpu_place_overlay(GstVideoOverlayRectangle *like, GstBuffer *pixels, OverlayFacts place);
+
+// Copies pixels that are these bytes apart into a buffer for a rectangle. It gives NULL if there is no memory.
+GstBuffer *gstgpu_gather_overlay(const guint8 *first, gssize across, gssize down, int width, int height, gboolean yuv);
+
+void gstgpu_copy_overlays(GstBuffer *dst, GstBuffer *src);
+void gstgpu_remove_overlays(GstBuffer *);

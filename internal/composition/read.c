@@ -22,6 +22,7 @@ int gstgpu_read_overlays(GstBuffer *buffer, OverlayFacts *facts, int room) {
 			*f = (OverlayFacts){r, gst_video_overlay_rectangle_get_seqnum(r), .alpha = gst_video_overlay_rectangle_get_global_alpha(r)};
 			f->premultiplied = (gst_video_overlay_rectangle_get_flags(r) & GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
 			gst_video_overlay_rectangle_get_render_rectangle(r, &f->x, &f->y, &f->width, &f->height);
+			gstgpu_read_place(f);
 		}
 	}
 	return count;

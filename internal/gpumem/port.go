@@ -80,6 +80,7 @@ type port struct {
 	user
 	stream *device.Stream
 	write  bool
+	edits  bool // what is written is read first
 
 	Form
 	frame
@@ -249,6 +250,9 @@ func (p *port) close() error {
 }
 
 func (p *port) mapFlags() C.GstMapFlags {
+	if p.edits {
+		return C.GST_MAP_READ | C.GST_MAP_WRITE
+	}
 	if p.write {
 		return C.GST_MAP_WRITE
 	}

@@ -41,6 +41,16 @@ func (g Geometry) matrix() affine {
 	return m
 }
 
+// Forward gives the place in the output of a point of the input.
+func (g Geometry) Forward(x, y float64) (float64, float64) {
+	if !g.Moves() {
+		return x, y
+	}
+	m := g.matrix()
+	x, y = x-float64(g.From.Min.X), y-float64(g.From.Min.Y)
+	return m[0][0]*x + m[0][1]*y + m[0][2] + float64(g.Into.Min.X), m[1][0]*x + m[1][1]*y + m[1][2] + float64(g.Into.Min.Y)
+}
+
 // Back gives the place in the input of a point of the output.
 func (g Geometry) Back(x, y float64) (float64, float64) {
 	if !g.Moves() {

@@ -47,8 +47,8 @@ static GQuark matrix_quark(void) {
 	return quark_plus_one - 1;
 }
 
-// move_meta asks a meta to follow the picture. One that cannot is left behind rather than left wrong.
-static void move_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const MetaMove *m) {
+// move_meta asks a meta to follow the picture, and reports whether it did. One that cannot is left behind.
+static gboolean move_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const MetaMove *m) {
 	GstVideoInfo in, out;
 	gst_video_info_set_format(&in, GST_VIDEO_FORMAT_GRAY8, m->in_width, m->in_height);
 	gst_video_info_set_format(&out, GST_VIDEO_FORMAT_GRAY8, m->out_width, m->out_height);
@@ -57,16 +57,16 @@ static void move_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const MetaM
 		general.matrix[i / 3][i % 3] = m->matrix[i / 3][i % 3];
 	GQuark matrix = matrix_quark();
 	if (matrix && meta->info->transform_func(dst, meta, src, matrix, &general))
-		return;
+		return TRUE;
 	GstVideoMetaTransform scale = {&in, &out};
-	if (m->matrix[0][0] > 0 && m->matrix[1][1] > 0 && m->from.w == in.width && m->from.h == in.height &&
-			m->into.w == out.width && m->into.h == out.height)
+	return m->matrix[0][0] > 0 && m->matrix[1][1] > 0 && m->from.w == in.width && m->from.h == in.height &&
+		m->into.w == out.width && m->into.h == out.height &&
 		meta->info->transform_func(dst, meta, src, gst_video_meta_transform_scale_get_quark(), &scale);
 }
 
 static void carry_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const MetaMove *m) {
 	GType api = meta->info->api;
-	if (!meta->info->transform_func || GST_META_FLAG_IS_SET(meta, GST_META_FLAG_POOLED) ||
+	if (!meta->info->transform_func || GST_META_FLAG_IS_SET(meta, GST_META_FLAG_POOLED) || api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE ||
 			(api == GST_VIDEO_CROP_META_API_TYPE && !m->keep_crop))
 		return;
 	gboolean placed = FALSE;
@@ -86,8 +86,15 @@ static void carry_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const Meta
 		move_meta(dst, meta, src, m);
 }
 
-void gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
+gboolean gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
+	gboolean unmoved = FALSE;
 	gpointer state = NULL;
-	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(src, &state));)
-		carry_meta(dst, meta, src, &m);
+	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(src, &state));) {
+		// Analytics belong to the frame, although they call themselves pooled whenever their buffer is.
+		if (!g_str_equal(g_type_name(meta->info->api), "GstAnalyticsRelationMetaAPI"))
+			carry_meta(dst, meta, src, &m);
+		else if (!m.moves || !move_meta(dst, meta, src, &m))
+			unmoved = copy_meta(dst, meta, src) && m.moves;
+	}
+	return unmoved;
 }

@@ -9,8 +9,10 @@ import "C"
 
 import (
 	"image"
+	"math"
 
 	"github.com/gstgpu/gstgpu/internal/ref"
+	"github.com/gstgpu/gstgpu/internal/regions"
 )
 
 // Change is what an element did to a picture, which decides the fate of its metas.
@@ -21,7 +23,7 @@ type Change struct {
 }
 
 // Carry gives dst those metas of src that are still true after the change, moved with the
-// picture. Regions of interest are cut to what is left of it.
+// picture. Regions of interest are cut to what is left of it. Overlays are left to package composition.
 func Carry(dst, src ref.Buffer, c Change) {
 	m := C.MetaMove{
 		moves: cbool(c.Moves()), recolours: cbool(c.Recoloured), keep_crop: cbool(!c.Cropped),
@@ -33,7 +35,20 @@ func Carry(dst, src ref.Buffer, c Change) {
 			m.matrix[row] = [3]C.double{C.double(values[0]), C.double(values[1]), C.double(values[2])}
 		}
 	}
-	C.gstgpu_carry_metas((*C.GstBuffer)(dst), (*C.GstBuffer)(src), m)
+	if C.gstgpu_carry_metas((*C.GstBuffer)(dst), (*C.GstBuffer)(src), m) != 0 {
+		regions.MoveDetections(dst, src, c.moveRegion)
+	}
+}
+
+// moveRegion gives the place of what is left of a rectangle.
+func (g Geometry) moveRegion(r image.Rectangle) image.Rectangle {
+	if r = r.Intersect(g.From); r.Empty() {
+		return image.Rectangle{}
+	}
+	x0, y0 := g.Forward(float64(r.Min.X), float64(r.Min.Y))
+	x1, y1 := g.Forward(float64(r.Max.X), float64(r.Max.Y))
+	moved := image.Rect(int(math.Round(x0)), int(math.Round(y0)), int(math.Round(x1)), int(math.Round(y1)))
+	return moved.Union(image.Rectangle{moved.Min, moved.Min.Add(image.Pt(1, 1))})
 }
 
 func crect(r image.Rectangle) C.GstVideoRectangle {

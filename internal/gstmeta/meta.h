@@ -9,4 +9,5 @@ typedef struct {
 	double matrix[2][3];
 } MetaMove;
 
-void gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);
+// Returns TRUE if it has copied an analytics meta that this GStreamer cannot move.
+gboolean gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);

@@ -38,7 +38,7 @@ func (r *Reader) Read(b ref.Buffer) ([]Region, error) {
 	for i := range r.facts {
 		f := &r.facts[i]
 		region := Region{
-			Rect:  image.Rectangle{image.Pt(int(f.x0), int(f.y0)), image.Pt(int(f.x1), int(f.y1))},
+			Rect:  rectOf(f),
 			Label: borrow(f.label), Confidence: float32(f.confidence), Class: int(f.class_index), ID: int(f.id),
 			Track: uint64(f.track), Tracked: f.tracked != 0, interest: C.int(i), detection: Unknown,
 		}
@@ -80,6 +80,10 @@ func (r *Reader) gather(b ref.Buffer) C.RegionCounts {
 	}
 }
 
+func rectOf(f *C.RegionFacts) image.Rectangle {
+	return image.Rect(int(f.x0), int(f.y0), int(f.x1), int(f.y1))
+}
+
 func borrow(t C.RegionText) string { return unsafe.String((*byte)(unsafe.Pointer(t.text)), t.length) }
 
 // findTwin gives the index of the region of interest that says the same as a detection, or -1. Twins are mostly written
@@ -96,7 +100,7 @@ func findTwin(interests []Region, detection *Region, from int) int {
 
 // near allows for the two metas being rounded differently whenever the picture is scaled.
 func near(a, b image.Rectangle) bool {
-	within := func(p, q, size int) bool { return max(p-q, q-p) <= 1+size/16 }
+	within := func(p, q, size int) bool { return max(p-q, q-p) <= 2+size/16 }
 	return within(a.Min.X, b.Min.X, a.Dx()) && within(a.Max.X, b.Max.X, a.Dx()) && within(a.Min.Y, b.Min.Y, a.Dy()) && within(a.Max.Y, b.Max.Y, a.Dy())
 }
 

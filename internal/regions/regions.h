@@ -40,3 +40,6 @@ void gstgpu_add_regions(GstBuffer *, const RegionFacts *, int count);
 // its detections. Where one of those is negative, that meta is made from the facts. With no facts, the classes are
 // those of the whole frame.
 void gstgpu_classify_region(GstBuffer *, const RegionFacts *, int *nth, int *id, GQuark *labels, float *confidences, int count);
+
+// Changes the place of the detection that has an id, if there is one. The analytics library must be present.
+void gstgpu_place_detection(GstBuffer *, int id, int x, int y, int w, int h);

@@ -125,6 +125,36 @@ static gboolean refresh(GstBaseTransform *trans) {
 	return ok;
 }
 
+static GstFlowReturn flow_of(GstGpuOutcome outcome) {
+	switch (outcome) {
+	case GSTGPU_MADE:
+		return GST_FLOW_OK;
+	case GSTGPU_DROPPED:
+		return GST_BASE_TRANSFORM_FLOW_DROPPED;
+	case GSTGPU_FLUSHING:
+		return GST_FLOW_FLUSHING;
+	default:
+		return GST_FLOW_ERROR;
+	}
+}
+
+// Draws on the frame that the parent class has taken, if it is to pass through and has something to be drawn.
+static GstFlowReturn draw_passing(GstBaseTransform *trans) {
+	GstBuffer *in = trans->queued_buf;
+	gboolean decorates = ((GstGpuTransform *)trans)->decorates;
+	if (!(decorates || gst_buffer_get_video_overlay_composition_meta(in)) || !gst_base_transform_is_passthrough(trans))
+		return GST_FLOW_OK;
+	GstGpuFrameFacts facts = gstgpu_frame_facts(in);
+	if (!facts.more_metas)
+		return GST_FLOW_OK;
+	GstGpuPassed passed = gstgpuDrawPassing(trans, in, &facts);
+	if (passed.buffer != in) {
+		gst_buffer_unref(in);
+		trans->queued_buf = passed.buffer;
+	}
+	return flow_of(passed.outcome);
+}
+
 static GstFlowReturn submit_input_buffer(GstBaseTransform *trans, gboolean discont, GstBuffer *buffer) {
 	if (g_atomic_pointer_get(&GST_OBJECT_CAST(trans)->control_bindings)) {
 		GstClockTime time = gst_segment_to_stream_time(&trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
@@ -141,21 +171,12 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *trans, gboolean disco
 		explain_refusal(trans, in, GSTGPU_STUCK);
 		gst_clear_caps(&in);
 	}
-	return flow;
+	return flow == GST_FLOW_OK && trans->queued_buf ? draw_passing(trans) : flow;
 }
 
 static GstFlowReturn transform(GstBaseTransform *trans, GstBuffer *in, GstBuffer *out) {
 	GstGpuFrameFacts facts = gstgpu_frame_facts(in);
-	switch (gstgpuTransform(trans, in, out, &facts)) {
-	case GSTGPU_MADE:
-		return GST_FLOW_OK;
-	case GSTGPU_DROPPED:
-		return GST_BASE_TRANSFORM_FLOW_DROPPED;
-	case GSTGPU_FLUSHING:
-		return GST_FLOW_FLUSHING;
-	default:
-		return GST_FLOW_ERROR;
-	}
+	return flow_of(gstgpuTransform(trans, in, out, &facts));
 }
 
 // The parent class has no method for the moment that a push returns.
@@ -178,9 +199,10 @@ static gboolean copy_metadata(GstBaseTransform *trans, GstBuffer *in, GstBuffer 
 }
 
 static gboolean propose_allocation(GstBaseTransform *trans, GstQuery *decided, GstQuery *query) {
-	if (gst_base_transform_is_passthrough(trans))
-		return gst_pad_peer_query(trans->srcpad, query);
-	return gstgpuPropose(trans, query);
+	if (!gst_base_transform_is_passthrough(trans))
+		return gstgpuPropose(trans, query);
+	gboolean answered = gst_pad_peer_query(trans->srcpad, query);
+	return gstgpuProposePassing(trans, query) || answered;
 }
 
 // An element that turns the picture by the tag says so downstream, or a sink would turn it again.
@@ -226,6 +248,8 @@ static gboolean sink_event(GstBaseTransform *trans, GstEvent *event) {
 
 static gboolean src_event(GstBaseTransform *trans, GstEvent *event) {
 	double x, y;
+	if (GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE)
+		g_atomic_int_set(&((GstGpuTransform *)trans)->answered, FALSE);
 	if (gstgpu_pointer_of(event, &x, &y)) {
 		gstgpuNavigate(trans, &x, &y);
 		gst_event_take(&event, gstgpu_pointer_moved(event, x, y));

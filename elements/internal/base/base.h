@@ -7,7 +7,15 @@ typedef struct {
 	GstBaseTransform parent;
 	gint stale; // a property or a tag has changed since the streaming thread last looked
 	gint promised; // how many frames are promised and not yet made or dropped
+	gint answered; // downstream has answered an allocation query since it last changed
+	gboolean decorates; // it draws what any meta says, and not only overlays. Set when the element is made
 } GstGpuTransform;
+
+// A frame that passes through: what became of it, and the buffer that is to go on.
+typedef struct {
+	GstGpuOutcome outcome;
+	GstBuffer *buffer;
+} GstGpuPassed;
 
 void gstgpu_base_class_init(void *klass, GstCaps *sink, GstCaps *src);
 void gstgpu_base_mark_stale(GstBaseTransform *trans);

@@ -98,13 +98,24 @@ func gstgpuRefresh(p *C.GstBaseTransform) C.gboolean {
 func gstgpuPropose(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
 	e := elementOf(p)
 	defer e.runtime.Guard()
+	if e.takesOverlays() {
+		core.ProposeOverlays(ref.Query(query))
+	}
 	return cbool(e.inCaps != nil && e.runtime.Propose(ref.Pad(p.sinkpad), ref.Query(query), e.crops))
+}
+
+//export gstgpuProposePassing
+func gstgpuProposePassing(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
+	e := elementOf(p)
+	defer e.runtime.Guard()
+	return cbool(e.proposePassing(ref.Query(query)))
 }
 
 //export gstgpuDecide
 func gstgpuDecide(p *C.GstBaseTransform, query *C.GstQuery) C.gboolean {
 	e := elementOf(p)
 	defer e.runtime.Guard()
+	e.noteAnswer(ref.Query(query))
 	return e.report(e.output.Decide(ref.Query(query)))
 }
 
@@ -114,6 +125,17 @@ func gstgpuTransform(p *C.GstBaseTransform, in, out *C.GstBuffer, facts *C.GstGp
 	defer e.runtime.Guard()
 	err := e.transform(ref.Buffer(in), ref.Buffer(out), (*core.Facts)(unsafe.Pointer(facts)))
 	return C.GstGpuOutcome(e.runtime.Conclude(err, ref.Segment(&p.segment), ref.Buffer(in)))
+}
+
+//export gstgpuDrawPassing
+func gstgpuDrawPassing(p *C.GstBaseTransform, in *C.GstBuffer, facts *C.GstGpuFrameFacts) C.GstGpuPassed {
+	e := elementOf(p)
+	defer e.runtime.Guard()
+	out, err := e.drawPassing(ref.Buffer(in), (*core.Facts)(unsafe.Pointer(facts)))
+	if err != nil {
+		out = nil
+	}
+	return C.GstGpuPassed{C.GstGpuOutcome(e.runtime.Conclude(err, ref.Segment(&p.segment), ref.Buffer(in))), (*C.GstBuffer)(out)}
 }
 
 //export gstgpuSettle

@@ -27,6 +27,7 @@ type Element struct {
 	behaviour Behaviour
 	framer    Framer
 	maker     Maker
+	decorator Decorator
 	workable  workable
 	passesAny bool
 	crops     bool
@@ -87,6 +88,7 @@ func (e *Element) report(err error) C.gboolean { return cbool(e.runtime.Report(e
 
 func (e *Element) stop() error {
 	gstcaps.Unref(e.inCaps)
+	e.overlays.passer.Reset()
 	e.streaming = streaming{}
 	e.orientation.reset()
 	e.warnedOf = ""

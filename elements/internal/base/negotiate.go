@@ -30,7 +30,7 @@ func (e *Element) converted(caps ref.Caps, downstream bool) ref.Caps {
 	defer gstcaps.Unref(usable)
 	other := e.runtime.InEveryMemory(usable, downstream, func(s gstcaps.Structure) { e.behaviour.Other(s, downstream) })
 	defer gstcaps.Unref(other)
-	return gstcaps.Intersect(other, far)
+	return core.OrOverlaid(gstcaps.Intersect(other, far))
 }
 
 // canMake reports whether the element's own work can get from one to the other.
@@ -60,6 +60,11 @@ func (e *Element) fixate(caps, options, downstream ref.Caps) ref.Caps {
 	if e.passes() && gstcaps.Overlap(caps, options) && !e.canMake(caps, caps) {
 		return gstcaps.First(gstcaps.Intersect(caps, options))
 	}
+	return chooseFeature(caps, e.fixatePlain(caps, options, downstream), options, downstream)
+}
+
+// fixatePlain chooses all but the overlay feature.
+func (e *Element) fixatePlain(caps, options, downstream ref.Caps) ref.Caps {
 	in := gstcaps.Entries(caps)[0]
 	pick := func(options []gstcaps.Structure) gstcaps.Structure { return e.behaviour.Fixate(in.Structure, options) }
 	prefer := e.prefer

@@ -46,7 +46,7 @@ type Spec[S any] struct {
 	New      func(*Element, *object.Settings[S]) Behaviour
 }
 
-// Behaviour is what an element does. It may also be a [Framer], a [Maker], a [Watcher] or a [Stopper].
+// Behaviour is what an element does. It may also be a [Framer], a [Maker], a [Decorator], a [Watcher] or a [Stopper].
 type Behaviour interface {
 	// Other rewrites s, a structure on one pad, into everything that the other pad could then have.
 	// The base cuts the result down to the template. It is called on any thread.
@@ -118,6 +118,8 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 			e.behaviour = spec.New(e, settings)
 			e.framer, _ = e.behaviour.(Framer)
 			e.maker, _ = e.behaviour.(Maker)
+			e.decorator, _ = e.behaviour.(Decorator)
+			(*C.GstGpuTransform)(instance).decorates = cbool(e.decorator != nil)
 			return e
 		},
 	}
@@ -136,6 +138,7 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 		if templates[i], err = core.Template(text); err != nil {
 			return fmt.Errorf("element %s: %w", spec.Name, err)
 		}
+		templates[i] = core.OrOverlaid(templates[i])
 	}
 	can = workable{templates[0], templates[1]}
 	for i := range templates {

@@ -23,6 +23,8 @@ type streaming struct {
 	// waiting says that there is no result for the caps yet, as a live stream goes on while its kernel compiles.
 	waiting bool
 	result  Result
+
+	overlays overlays
 }
 
 func (e *Element) setCaps(inCaps, outCaps ref.Caps) error {
@@ -43,6 +45,9 @@ func (e *Element) setCaps(inCaps, outCaps ref.Caps) error {
 	gstcaps.Unref(e.inCaps)
 	e.inCaps, e.source = gstcaps.Ref(inCaps), e.input.Nominal
 	e.sameMemory = gstcaps.Entries(inCaps)[0].Memory == gstcaps.Entries(outCaps)[0].Memory
+	if err := e.setOverlayCaps(inCaps, outCaps); err != nil {
+		return err
+	}
 	if err := e.configure(e.input.Nominal); errors.Is(err, core.ErrCompiling) {
 		e.result, e.waiting = Result{}, true
 	} else if err != nil {
@@ -82,12 +87,17 @@ func (e *Element) switchMode() bool {
 	return switches
 }
 
-func (e *Element) configure(in core.Source) error {
+// target is the output for one frame's source.
+func (e *Element) target(in core.Source) core.Target {
 	target := e.output.Target
 	if e.input.Mixed && target.Format != "" {
 		target.Interlaced = in.Interlaced
 	}
-	result, err := e.behaviour.Configure(in, target)
+	return target
+}
+
+func (e *Element) configure(in core.Source) error {
+	result, err := e.behaviour.Configure(in, e.target(in))
 	if err != nil {
 		return err
 	}
@@ -111,14 +121,16 @@ func (e *Element) transform(in, out ref.Buffer, facts *core.Facts) error {
 	if err == nil && e.framer != nil {
 		err = e.framer.Before(in)
 	}
-	if err != nil {
-		return err
+	var draws bool
+	if err == nil && (facts.HasOverlays() || e.decorator != nil) {
+		draws, err = e.listMarks(in, facts, e.target(source).Picture, e.result.Geometry)
 	}
-	feed, product := core.Feed{Input: e.input, Buffer: in}, core.Product{Output: e.output, Buffer: out}
-	if e.maker != nil {
-		err = e.maker.Make(feed, product)
-	} else {
-		err = e.Make(feed, product)
+	switch {
+	case err != nil:
+	case draws:
+		err = e.output.DrawingOn(out, func() error { return e.fill(in, out) })
+	default:
+		err = e.fill(in, out)
 	}
 	if err != nil {
 		return err
@@ -127,12 +139,20 @@ func (e *Element) transform(in, out ref.Buffer, facts *core.Facts) error {
 		gstmeta.OrderFields(out, source.TopFirst, e.result.Geometry)
 	}
 	if facts.HasMetas() {
-		gstmeta.Carry(out, in, e.result.Change)
+		err = e.carryMetas(out, in, facts, e.result.Change)
 	}
-	if e.framer != nil {
+	if err == nil && e.framer != nil {
 		err = e.framer.After(in, out)
 	}
 	return err
+}
+
+func (e *Element) fill(in, out ref.Buffer) error {
+	feed, product := core.Feed{Input: e.input, Buffer: in}, core.Product{Output: e.output, Buffer: out}
+	if e.maker != nil {
+		return e.maker.Make(feed, product)
+	}
+	return e.Make(feed, product)
 }
 
 // Make has the prepared work fill a buffer, now or along with the next element's.

@@ -3,15 +3,17 @@
 
 GstGpuFrameFacts gstgpu_frame_facts(GstBuffer *buffer) {
 	GstGpuFrameFacts facts = {.interlaced = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)};
+	GType video = GST_VIDEO_META_API_TYPE, cropping = GST_VIDEO_CROP_META_API_TYPE, overlay = GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
 	gpointer state = NULL;
 	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(buffer, &state));) {
-		if (meta->info->api == GST_VIDEO_META_API_TYPE) {
+		if (meta->info->api == video) {
 			facts.coded_width = ((GstVideoMeta *)meta)->width;
 			facts.coded_height = ((GstVideoMeta *)meta)->height;
 			continue;
 		}
 		facts.more_metas = TRUE;
-		if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
+		facts.overlays |= meta->info->api == overlay;
+		if (meta->info->api == cropping) {
 			GstVideoCropMeta *crop = (GstVideoCropMeta *)meta;
 			facts.cropped = TRUE;
 			facts.x = crop->x, facts.y = crop->y, facts.width = crop->width, facts.height = crop->height;

@@ -6,7 +6,7 @@
 
 // What a buffer says about itself beyond its caps.
 typedef struct {
-	gboolean cropped, interlaced, more_metas;
+	gboolean cropped, interlaced, more_metas, overlays;
 	guint x, y, width, height; // the crop meta
 	guint coded_width, coded_height; // the video meta's size, or 0
 } GstGpuFrameFacts;

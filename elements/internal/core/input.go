@@ -4,6 +4,7 @@ package core
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -32,6 +33,12 @@ type Facts C.GstGpuFrameFacts
 // HasMetas reports whether the buffer has any meta but its video meta.
 func (f *Facts) HasMetas() bool { return f.more_metas != 0 }
 
+// HasOverlays reports whether it has an overlay composition meta.
+func (f *Facts) HasOverlays() bool { return f.overlays != 0 }
+
+// HasCrop reports whether it has a crop meta.
+func (f *Facts) HasCrop() bool { return f.cropped != 0 }
+
 // describe parses fixed caps of video or of a tensor.
 func describe(caps ref.Caps) (Source, error) {
 	s := gstcaps.Entries(caps)[0]
@@ -57,6 +64,8 @@ type Input struct {
 	port    *gpumem.Input // nil until there are caps
 	form    gpumem.Form
 	read    image.Point // the size that the form has
+
+	textures textures
 }
 
 // AddInput gives a new input, which lasts until it is removed.
@@ -78,7 +87,7 @@ func (r *Runtime) RemoveInput(in *Input) error {
 
 func (in *Input) reset() (err error) {
 	if in.port != nil {
-		err = in.port.Close()
+		err = errors.Join(in.port.Close(), in.textures.trim(in.runtime.stream, 0))
 	}
 	*in = Input{runtime: in.runtime}
 	return err

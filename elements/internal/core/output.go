@@ -40,6 +40,7 @@ type Output struct {
 	port     *gpumem.Output // nil until there are caps
 	own      programs       // for the element's work alone
 	fusion   fusion
+	drawing  drawing
 	promises []promise
 	count    *atomic.Int32
 }
@@ -56,7 +57,7 @@ func (r *Runtime) AddOutput() *Output {
 
 func (out *Output) reset() (err error) {
 	if out.port != nil {
-		err = errors.Join(out.own.runner.Close(), out.fusion.runner.Close(), out.port.Close())
+		err = errors.Join(out.own.runner.Close(), out.fusion.runner.Close(), out.resetDrawing(), out.port.Close())
 	}
 	gstcaps.Unref(out.Caps)
 	out.Target, out.task, out.alone, out.port, out.own, out.fusion = Target{}, nil, "", nil, programs{}, fusion{}
@@ -79,6 +80,8 @@ func (out *Output) Configure(caps ref.Caps) error {
 	if out.port == nil {
 		out.port, out.own, out.fusion.programs = gpumem.NewOutput(r.el, &r.holder, r.stream), r.newPrograms(), r.newPrograms()
 	}
+	out.drawing.spares.Close()
+	out.drawing.spares = nil
 	earlier := out.Caps
 	out.Target, out.form, out.fusion.failure = Target{s.Picture, s.PAR, gstcaps.Ref(caps)}, form, nil
 	gstcaps.Unref(earlier)

@@ -42,6 +42,10 @@ func (r *Runtime) Promise(feed Feed, product Product) (bool, error) {
 		out.staysAlone("the next element is not one of this plugin's")
 		return false, nil
 	}
+	if out.drawsOn(product.Buffer) {
+		out.staysAlone("it draws on its frames")
+		return false, nil
+	}
 	r.pace()
 	r.mu.Lock()
 	defer r.mu.Unlock()

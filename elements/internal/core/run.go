@@ -97,6 +97,9 @@ func (out *Output) make(reads []read, w *write) error {
 	out.port.Expect(&w.form)
 	if chosen == nil {
 		reads[0].port.Expect(&reads[0].form)
+		if out.drawsOn(w.target.Buffer) {
+			return out.copyAndDraw(reads[0], &w.target)
+		}
 		return gpumem.Transfer(reads[0].port, out.port, reads[0].buffer, &w.target)
 	}
 	return out.runtime.reading(reads, func() error { return out.fill(chosen.runner, &w.target) })
@@ -147,7 +150,10 @@ func (out *Output) fill(runner *convert.Runner, target *gpumem.Target) (err erro
 		return err
 	}
 	defer func() { err = cmp.Or(err, out.port.End()) }()
-	return runner.Run(out.runtime.stream, planes, out.runtime.planes...)
+	if err := runner.Run(out.runtime.stream, planes, out.runtime.planes...); err != nil {
+		return err
+	}
+	return out.finish(target, planes)
 }
 
 // Outcome is what became of a frame, for C.

@@ -6,8 +6,10 @@ import (
 
 	"github.com/gstgpu/gstgpu/elements/compositor"
 	"github.com/gstgpu/gstgpu/elements/convertscale"
+	"github.com/gstgpu/gstgpu/elements/gpuinfer"
 	"github.com/gstgpu/gstgpu/elements/gputensor"
 	"github.com/gstgpu/gstgpu/elements/kernel"
+	"github.com/gstgpu/gstgpu/elements/overlay"
 	"github.com/gstgpu/gstgpu/elements/transfer"
 	"github.com/gstgpu/gstgpu/internal/entry"
 	"github.com/gstgpu/gstgpu/internal/ref"
@@ -26,7 +28,9 @@ var Plugin = entry.Plugin{
 			convertscale.Register(p),
 			kernel.Register(p),
 			gputensor.Register(p),
+			gpuinfer.Register(p),
 			compositor.Register(p),
+			overlay.Register(p),
 		)
 	},
 }

@@ -1,0 +1,173 @@
+package core
+
+import (
+	"errors"
+	"hash/maphash"
+	"image"
+	"slices"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/composition"
+	"github.com/gstgpu/gstgpu/internal/paint"
+	"github.com/gstgpu/gstgpu/internal/ref"
+	"github.com/gstgpu/gstgpu/internal/report"
+)
+
+// Overlay is a rectangle of an overlay composition, with its picture on the device.
+type Overlay struct {
+	composition.Rectangle
+	Texture paint.Texture
+}
+
+// Picture describes the texture to package convert. One in YUV has the matrix of the frame that it came with.
+func (o *Overlay) Picture(frame convert.Colour) convert.Picture {
+	p := convert.Picture{Format: "BGRA", Width: o.Texture.Size.X, Height: o.Texture.Size.Y, Colour: convert.Colour{FullRange: true}}
+	if o.Texture.YUV {
+		p.Format, p.Colour = "AYUV", convert.Colour{Matrix: frame.Matrix}
+	}
+	return p
+}
+
+// Planes is where that picture is.
+func (o *Overlay) Planes() convert.Planes {
+	return convert.Planes{{Data: o.Texture.Data, Pitch: 4 * o.Texture.Size.X}}
+}
+
+// Overlays gives those of a frame that has come to the configured input, from the bottom up, for work on the element's
+// stream. Only pictures that are new are uploaded. The result lasts until the next call.
+func (in *Input) Overlays(b ref.Buffer) ([]Overlay, error) {
+	r, ts := in.runtime, &in.textures
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	rectangles, err := ts.reader.Read(b)
+	if err != nil {
+		return nil, report.Format.Wrap(err)
+	}
+	shown, err := ts.show(r.stream, rectangles)
+	ts.overlays = ts.overlays[:0]
+	for i, t := range shown {
+		ts.overlays = append(ts.overlays, Overlay{rectangles[i], paint.Texture{Data: t.buffer.Pointer(), Size: t.size, YUV: t.yuv}})
+	}
+	return ts.overlays, err
+}
+
+// idleTextures is how many pictures stay on the device while no frame shows them, so that a blinking one is uploaded once.
+const idleTextures = 4
+
+// textures keeps overlays' pictures on the device. Only one stream uses them, so one that is no longer shown can be
+// written over at once.
+type textures struct {
+	all       []*texture
+	bySeqnum  map[uint32]*texture // for the rectangles of the last frame
+	byContent map[content]*texture
+	frame     int
+
+	// These are kept so that a frame allocates nothing.
+	reader   composition.Reader
+	shown    []*texture
+	overlays []Overlay
+}
+
+type texture struct {
+	content
+	buffer *device.Buffer
+	frame  int // the last that showed it
+}
+
+// content tells pictures apart. A rectangle that fades, or that a program makes anew for each frame, has a new seqnum
+// and the same content.
+type content struct {
+	hash uint64
+	size image.Point
+	yuv  bool
+}
+
+var contentSeed = maphash.MakeSeed()
+
+func contentOf(p composition.Pixels) content {
+	var h maphash.Hash
+	h.SetSeed(contentSeed)
+	for y := range p.Height {
+		maphash.WriteComparable(&h, maphash.Bytes(contentSeed, p.Row(y)))
+	}
+	return content{h.Sum64(), image.Pt(p.Width, p.Height), p.Format == "AYUV"}
+}
+
+// show gives the texture of each of a frame's rectangles, and uploads those that are new.
+func (ts *textures) show(s *device.Stream, rectangles []composition.Rectangle) ([]*texture, error) {
+	if ts.bySeqnum == nil {
+		ts.bySeqnum, ts.byContent = map[uint32]*texture{}, map[content]*texture{}
+	}
+	ts.frame++
+	ts.shown = ts.shown[:0]
+	for _, r := range rectangles {
+		t := ts.bySeqnum[r.Seqnum]
+		if ts.shown = append(ts.shown, t); t != nil {
+			t.frame = ts.frame
+		}
+	}
+	if len(ts.bySeqnum) == len(rectangles) && !slices.Contains(ts.shown, nil) {
+		return ts.shown, nil
+	}
+	clear(ts.bySeqnum)
+	for i, r := range rectangles {
+		if ts.shown[i] == nil {
+			if err := r.View(func(p composition.Pixels) (err error) {
+				ts.shown[i], err = ts.find(s, p)
+				return err
+			}); err != nil {
+				return nil, err
+			}
+		}
+		ts.bySeqnum[r.Seqnum] = ts.shown[i]
+	}
+	return ts.shown, ts.trim(s, len(ts.bySeqnum)+idleTextures)
+}
+
+func (ts *textures) find(s *device.Stream, p composition.Pixels) (t *texture, err error) {
+	c := contentOf(p)
+	if t = ts.byContent[c]; t == nil {
+		if t, err = ts.room(s, 4*p.Width*p.Height); err != nil {
+			return nil, err
+		}
+		if err = s.Upload(t.buffer.Pointer(), p.Bytes, device.Rows{Bytes: 4 * p.Width, Count: p.Height, DstPitch: 4 * p.Width, SrcPitch: p.Stride}); err != nil {
+			return nil, err
+		}
+		t.content, ts.byContent[c] = c, t
+	}
+	t.frame = ts.frame
+	return t, nil
+}
+
+// room gives a texture with no content. It spares those of the last frame, which a later rectangle may turn out to be.
+func (ts *textures) room(s *device.Stream, size int) (*texture, error) {
+	for _, t := range ts.all {
+		if t.frame < ts.frame-1 && t.buffer.Size() >= size {
+			delete(ts.byContent, t.content)
+			t.content = content{}
+			return t, nil
+		}
+	}
+	// Text that changes is seldom twice the same size.
+	buffer, err := s.Device().Alloc(size + size/8)
+	if err != nil {
+		return nil, err
+	}
+	ts.all = append(ts.all, &texture{buffer: buffer})
+	return ts.all[len(ts.all)-1], nil
+}
+
+// trim keeps the most recently shown.
+func (ts *textures) trim(s *device.Stream, count int) (err error) {
+	if len(ts.all) <= count {
+		return nil
+	}
+	slices.SortFunc(ts.all, func(a, b *texture) int { return b.frame - a.frame })
+	for _, t := range ts.all[count:] {
+		delete(ts.byContent, t.content)
+		err = errors.Join(err, t.buffer.Release(s))
+	}
+	ts.all = slices.Delete(ts.all, count, len(ts.all))
+	return err
+}

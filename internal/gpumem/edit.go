@@ -1,0 +1,98 @@
+package gpumem
+
+// #include "edit.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/link"
+	"github.com/gstgpu/gstgpu/internal/ref"
+)
+
+// Editable reports whether a frame may be changed where it lies: nobody else has the buffer or its memory. A GL
+// texture may not, as the device reaches it only by copying all of it.
+func Editable(b ref.Buffer) bool { return C.gstgpu_is_editable((*C.GstBuffer)(b)) != 0 }
+
+// Edit has work read and change a frame that is [Editable]. The work keeps below the rows of above, and within those
+// of through. Those are all that cross, if the frame is in memory that the device cannot use in place.
+func (out *Output) Edit(b ref.Buffer, above, through Shape, work func(convert.Planes) error) (err error) {
+	p := &out.p
+	p.edits = true
+	defer func() { p.edits = false }()
+	if err := p.open(b); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.shut()) }()
+	planes, inPlace := p.inPlace()
+	if inPlace {
+		return work(planes)
+	}
+	if planes, err = p.scratchPlanes(); err != nil {
+		return err
+	}
+	whole, band := p.shape, planes
+	defer func() { p.shape, p.write = whole, true }()
+	for i := range whole.Planes {
+		p.shape.Rows[i] = through.Rows[i] - above.Rows[i]
+		p.planes[i].skip += above.Rows[i] * p.planes[i].pitch
+		band[i].Data += device.Pointer(above.Rows[i] * band[i].Pitch)
+	}
+	p.write = false
+	if err = p.cross(&band); err == nil {
+		err = work(planes)
+	}
+	if p.write = true; err != nil {
+		return err
+	}
+	return p.cross(&band)
+}
+
+// CopyTo copies a frame into device memory.
+func (in *Input) CopyTo(planes *convert.Planes, b ref.Buffer) error {
+	if err := in.p.open(b); err != nil {
+		return err
+	}
+	return cmp.Or(in.p.cross(planes), in.p.shut())
+}
+
+// Pool has buffers for an element that has agreed on no pool with downstream. They are laid out as their caps say, so
+// that any element can read them.
+type Pool struct{ native *C.GstBufferPool }
+
+// NewPool gives an active pool for fixed caps. It allocates on demand.
+func NewPool(el ref.Element, h *link.Holder, caps ref.Caps) (*Pool, error) {
+	query := C.gst_query_new_allocation((*C.GstCaps)(caps), C.TRUE)
+	defer C.gst_query_unref(query)
+	if err := Decide(el, h, ref.Query(query), false); err != nil {
+		return nil, err
+	}
+	var native *C.GstBufferPool
+	C.gst_query_parse_nth_allocation_pool(query, 0, &native, nil, nil, nil)
+	pool := &Pool{native}
+	if C.gst_buffer_pool_set_active(native, C.TRUE) == 0 {
+		pool.Close()
+		return nil, errors.New("cannot start a pool of frames: GST_DEBUG=3 shows why")
+	}
+	return pool, nil
+}
+
+// Like gives a buffer with the flags and times of another. [Drop] gives it back.
+func (p *Pool) Like(other ref.Buffer) (ref.Buffer, error) {
+	b := C.gstgpu_acquire_like(p.native, (*C.GstBuffer)(other))
+	if b == nil {
+		return nil, errors.New("cannot get a frame from the pool: GST_DEBUG=3 shows why")
+	}
+	return ref.Buffer(b), nil
+}
+
+// Close ends a pool, which may be nil. Its buffers last while they are held.
+func (p *Pool) Close() {
+	if p != nil {
+		C.gst_buffer_pool_set_active(p.native, C.FALSE)
+		C.gst_object_unref(C.gpointer(p.native))
+	}
+}

@@ -1,0 +1,40 @@
+package gstcaps
+
+// #include "caps.h"
+import "C"
+
+import "github.com/gstgpu/gstgpu/internal/ref"
+
+// Naming gives those structures of caps that have a feature by name, rather than by allowing any. The caller releases
+// the result.
+func Naming(caps ref.Caps, feature string) ref.Caps {
+	name := cstr(feature)
+	return Filter(caps, func(one ref.Caps) bool {
+		features := C.gst_caps_get_features((*C.GstCaps)(one), 0)
+		return C.gst_caps_features_is_any(features) == 0 && C.gst_caps_features_contains(features, name) != 0
+	})
+}
+
+// WithFeature gives a copy of caps whose every structure has a feature, or lacks it. The caller releases it.
+func WithFeature(caps ref.Caps, feature string, has bool) ref.Caps {
+	changed, name := C.gst_caps_copy((*C.GstCaps)(caps)), cstr(feature)
+	for i := range C.gst_caps_get_size(changed) {
+		switch features := C.gst_caps_get_features(changed, i); {
+		case C.gst_caps_features_is_any(features) != 0:
+		case has:
+			C.gst_caps_features_add(features, name)
+		default:
+			C.gst_caps_features_remove(features, name)
+		}
+	}
+	return ref.Caps(changed)
+}
+
+// Append takes both, and returns the first followed by the second. Unlike [Join], it does not look for repeats.
+func Append(first, second ref.Caps) ref.Caps {
+	C.gst_caps_append((*C.GstCaps)(first), (*C.GstCaps)(second))
+	return first
+}
+
+// IsAny reports whether caps allow everything, as those of a sink that looks at nothing do.
+func IsAny(caps ref.Caps) bool { return C.gst_caps_is_any((*C.GstCaps)(caps)) != 0 }
