@@ -28,7 +28,7 @@ func (p Picture) Canvas() (canvas.Canvas, error) {
 	var t text
 	t.define(sharedConstants...)
 	t.define(define{"ENCODE", number(code.encode)})
-	t.include("platform", "rect", "layout", "light")
+	t.include("platform", "rect", "format", "layout", "light")
 	t.line("TABLE Format FRAME = ", sitedLayout{layout: frame.layout}.initialiser(frame.has), ";")
 	return canvas.Canvas{
 		Prelude: t.String(), Threads: threads, CellPixels: frame.cellPixels(), Chroma: image.Pt(frame.sub.x, frame.sub.y),
