@@ -64,7 +64,7 @@ func (r route) place(field int) (l layerArgs, from view) {
 		x, y := r.mappings(pass, field)
 		l.axes[pass] = [2]axisArgs{x.args(r.filter.options()), y.args(r.filter.options())}
 	}
-	seen := r.blend.trim.cut(r.into).Intersect(r.out.bounds())
+	seen := r.into.Intersect(r.out.bounds())
 	if rows := down(seen).inField(field); !r.blend.hidden {
 		l.into = rectOf(image.Rect(seen.Min.X, rows.from, seen.Max.X, rows.to))
 	}

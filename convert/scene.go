@@ -68,7 +68,7 @@ func (l Layer) addTo(s *stages, o Options) error {
 	t, errTrim := newTrim(l)
 	b := blend{
 		operator: l.Operator, opacity: l.Alpha, premultiplied: l.Premultiplied && in.has(alpha), trim: t,
-		hidden: !t.cut(l.Into).Overlaps(s.store.out.bounds()) || l.Alpha == 0 && l.Operator != Source,
+		hidden: !l.Into.Overlaps(s.store.out.bounds()) || l.Alpha == 0 && l.Operator != Source,
 	}
 	switch err = cmp.Or(errCrop, errTrim, l.Turn.check()); {
 	case err != nil:

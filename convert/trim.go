@@ -5,10 +5,8 @@ import (
 	"image"
 )
 
-// Outline is the shape that a layer is cut to, and a border just inside that shape. The zero value changes nothing.
+// Outline rounds the corners of a layer, and draws a border just inside its edge. The zero value changes nothing.
 type Outline struct {
-	// Rect is the shape before its corners are rounded. The zero value is the layer's Into.
-	Rect image.Rectangle
 	// Radius rounds the corners, with antialiasing. More than half of the shorter side counts as half.
 	Radius float64
 	// BorderWidth is how far the border reaches in over the picture. It and Radius are from 0 to MaxSize pixels.
@@ -29,6 +27,7 @@ type Label struct {
 
 // trim is a layer's checked outline and label.
 type trim struct {
+	rect    image.Rectangle
 	outline Outline
 	label   Label
 }
@@ -47,11 +46,8 @@ func newTrim(l Layer) (*trim, error) {
 	if o == (Outline{}) && label.Mask == nil {
 		return nil, nil
 	}
-	if o.Rect == (image.Rectangle{}) {
-		o.Rect = l.Into
-	}
-	o.Radius = min(o.Radius, float64(o.Rect.Dx())/2, float64(o.Rect.Dy())/2)
-	return &trim{o, label}, nil
+	o.Radius = min(o.Radius, float64(l.Into.Dx())/2, float64(l.Into.Dy())/2)
+	return &trim{l.Into, o, label}, nil
 }
 
 func checkMask(m *image.Alpha) error {
@@ -63,14 +59,6 @@ func checkMask(m *image.Alpha) error {
 		return fmt.Errorf("label: %d bytes with a stride of %d do not hold a mask of %dx%d", len(m.Pix), m.Stride, width, height)
 	}
 	return nil
-}
-
-// cut gives the part of a rectangle that the outline leaves, but for its corners.
-func (t *trim) cut(r image.Rectangle) image.Rectangle {
-	if t == nil {
-		return r
-	}
-	return r.Intersect(t.outline.Rect)
 }
 
 // placedMask is a label's mask, and where it lies after the list of layers in device memory. Its rows have no gaps there.
@@ -85,7 +73,7 @@ func (ls *launches) putTrim(at int, t *trim, out side) {
 	near := out.bounds().Inset(-2 * MaxSize)
 	args := valueAt[trimArgs](ls.list, at)
 	*args = trimArgs{
-		outline: rectOf(t.outline.Rect.Intersect(near)), radius: float32(t.outline.Radius), borderWidth: float32(t.outline.BorderWidth),
+		outline: rectOf(t.rect.Intersect(near)), radius: float32(t.outline.Radius), borderWidth: float32(t.outline.BorderWidth),
 		border: out.paint(t.outline.BorderColour),
 	}
 	mask := t.label.Mask

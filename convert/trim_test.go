@@ -21,9 +21,6 @@ func (d dice) dress(l *convert.Layer) {
 	l.Outline = convert.Outline{
 		Radius: pick(d, 0, 8, 20*d.Float64(), 1000), BorderWidth: pick(d, 0, 0, 2, 6*d.Float64(), 1000), BorderColour: colour(),
 	}
-	if d.oneIn(4) {
-		l.Outline.Rect = image.Rectangle{Min: l.Into.Min.Add(near()), Max: l.Into.Max.Sub(near())}
-	}
 	if d.oneIn(2) {
 		mask := d.mask(d.length(60), d.length(20))
 		into := image.Rectangle{Max: mask.Rect.Size().Add(near())}.Add(l.Into.Min.Add(near()))

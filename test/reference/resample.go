@@ -32,13 +32,7 @@ type placement struct {
 }
 
 // seen is the pixels of the output that the picture is drawn in.
-func (p *placement) seen() image.Rectangle {
-	r := p.into.Intersect(bounds(p.out))
-	if p.trim != nil {
-		return r.Intersect(p.trim.Rect)
-	}
-	return r
-}
+func (p *placement) seen() image.Rectangle { return p.into.Intersect(bounds(p.out)) }
 
 func across(r image.Rectangle) span { return span{r.Min.X, r.Max.X} }
 func down(r image.Rectangle) span   { return span{r.Min.Y, r.Max.Y} }

@@ -10,16 +10,14 @@ import (
 // trim is a layer's outline and label.
 type trim struct {
 	convert.Outline
+	rect  image.Rectangle
 	label convert.Label
 	// paints holds the plate's, the text's and the border's colour, each as one pixel of the output.
 	paints [3]*Expected
 }
 
 func newTrim(l convert.Layer, out convert.Picture) *trim {
-	t := &trim{Outline: l.Outline, label: l.Label}
-	if t.Rect == (image.Rectangle{}) {
-		t.Rect = l.Into
-	}
+	t := &trim{Outline: l.Outline, rect: l.Into, label: l.Label}
 	out.Width, out.Height = 1, 1
 	for i, colour := range t.colours() {
 		t.paints[i] = blank(out, colour)
@@ -34,11 +32,11 @@ func (t *trim) colours() [3]convert.ARGB {
 // cover is how much of a pixel is inside the outline when that is moved in by inset: a ramp, one pixel wide, of the
 // distance from the pixel's centre to it.
 func (t *trim) cover(p image.Point, inset float64) value {
-	halfX, halfY := float64(t.Rect.Dx())/2, float64(t.Rect.Dy())/2
+	halfX, halfY := float64(t.rect.Dx())/2, float64(t.rect.Dy())/2
 	radius := min(t.Radius, halfX, halfY)
 	// The outline is all that lies within the radius of a smaller rectangle.
-	x := math.Abs(float64(p.X-t.Rect.Min.X)+0.5-halfX) - (halfX - radius)
-	y := math.Abs(float64(p.Y-t.Rect.Min.Y)+0.5-halfY) - (halfY - radius)
+	x := math.Abs(float64(p.X-t.rect.Min.X)+0.5-halfX) - (halfX - radius)
+	y := math.Abs(float64(p.Y-t.rect.Min.Y)+0.5-halfY) - (halfY - radius)
 	distance := value{mid: max(x, y)}
 	if x > 0 && y > 0 {
 		distance = value{math.Hypot(x, y), radius * weightError}
