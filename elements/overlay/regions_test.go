@@ -202,6 +202,22 @@ func TestAFrameThatCannotBeRedactedDoesNotGoOn(t *testing.T) {
 }
 
 // GStreamer's own detectors write only analytics, on buffers of a pool.
+// GStreamer stretches a tilted detection as if it were upright.
+func TestATiltedDetectionIsHiddenAfterAStretch(t *testing.T) {
+	each(t, func(t *testing.T, d *device.Device) {
+		for size, face := range map[string]image.Rectangle{"width=96,height=32": image.Rect(40, 6, 56, 26), "width=48,height=32": image.Rect(20, 6, 28, 26)} {
+			p, in := play(t, d, "gpuscale add-borders=false ! video/x-raw,"+size+" ! "+hiding+"redact=fill"), noise(96, 64)
+			want := reference.NewDrawing(p.Through(in).Frame)
+			p.PushTo("in", pipetest.Buffer{Frame: in, Edit: func(b ref.Buffer) {
+				if pipetest.AddTiltedDetection(b, image.Rect(28, 24, 68, 40), math.Pi/2) {
+					want.Fill(face, black)
+				}
+			}})
+			check(t, want, p.Pull())
+		}
+	})
+}
+
 func TestDetectionsAreHiddenWhereverThePictureHasMoved(t *testing.T) {
 	each(t, func(t *testing.T, d *device.Device) {
 		in, face := noise(96, 64), image.Rect(48, 16, 80, 48)

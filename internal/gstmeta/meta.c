@@ -5,27 +5,29 @@ static gboolean copy_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src) {
 	return meta->info->transform_func(dst, meta, src, _gst_meta_transform_copy, &all);
 }
 
-// move_span maps a box, as offsets from the corner of from, to one axis of the output.
-static void move_span(const double row[3], const gint64 box[4], int origin, guint *start, guint *size) {
+// move_span maps a box, as offsets from the corner of from, to one axis of the output. It reports whether any of it is
+// within the output's length.
+static gboolean move_span(const double row[3], const gint64 box[4], int origin, int length, guint *start, guint *size) {
 	double a = row[0] * box[0] + row[1] * box[1] + row[2], b = row[0] * box[2] + row[1] * box[3] + row[2];
-	int low = MIN(MIN(a, b) + 0.5, MAX(a, b) - 0.5), high = MAX(a, b) + 0.5;
-	*start = origin + MAX(low, 0);
-	*size = MAX(high - low, 1);
+	gint64 low = MAX(MIN(MIN(a, b) + 0.5, MAX(a, b) - 0.5), 0), high = MAX(MAX(a, b) + 0.5, low + 1);
+	low = MAX(origin + low, 0), high = MIN(origin + high, length);
+	*start = low, *size = high - low;
+	return low < high;
 }
 
 static void move_region(GstBuffer *dst, GstVideoRegionOfInterestMeta *roi, const MetaMove *m) {
 	// Detectors do store a negative corner in these unsigned fields.
 	gint64 x = (gint64)(gint32)roi->x - m->from.x, y = (gint64)(gint32)roi->y - m->from.y;
 	gint64 box[4] = {MAX(x, 0), MAX(y, 0), MIN(x + roi->w, m->from.w), MIN(y + roi->h, m->from.h)};
-	if (box[0] >= box[2] || box[1] >= box[3])
+	guint left, top, width, height;
+	if (box[0] >= box[2] || box[1] >= box[3] || !move_span(m->matrix[0], box, m->into.x, m->out_width, &left, &width) ||
+			!move_span(m->matrix[1], box, m->into.y, m->out_height, &top, &height))
 		return;
-	GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id(dst, roi->roi_type, 0, 0, 0, 0);
+	GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id(dst, roi->roi_type, left, top, width, height);
 	moved->id = roi->id;
 	moved->parent_id = roi->parent_id;
 	for (GList *p = roi->params; p; p = p->next)
 		gst_video_region_of_interest_meta_add_param(moved, gst_structure_copy(p->data));
-	move_span(m->matrix[0], box, m->into.x, &moved->x, &moved->w);
-	move_span(m->matrix[1], box, m->into.y, &moved->y, &moved->h);
 }
 
 // The layout of GstVideoMetaTransformMatrix, which headers before 1.28 lack.
@@ -86,15 +88,25 @@ static void carry_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const Meta
 		move_meta(dst, meta, src, m);
 }
 
-gboolean gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
-	gboolean unmoved = FALSE;
+GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
+	GstMeta *analytics = NULL;
 	gpointer state = NULL;
+	GType interest = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
 	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(src, &state));) {
 		// Analytics belong to the frame, although they call themselves pooled whenever their buffer is.
-		if (!g_str_equal(g_type_name(meta->info->api), "GstAnalyticsRelationMetaAPI"))
+		if (meta->info->api != interest && g_str_equal(g_type_name(meta->info->api), "GstAnalyticsRelationMetaAPI"))
+			analytics = meta;
+		else
 			carry_meta(dst, meta, src, &m);
-		else if (!m.moves || !move_meta(dst, meta, src, &m))
-			unmoved = copy_meta(dst, meta, src) && m.moves;
 	}
-	return unmoved;
+	return analytics;
+}
+
+gboolean gstgpu_analytics_merge(void) { return matrix_quark() != 0; }
+
+gboolean gstgpu_carry_analytics(GstBuffer *dst, GstMeta *meta, GstBuffer *src, MetaMove m) {
+	if (m.moves && move_meta(dst, meta, src, &m))
+		return TRUE;
+	copy_meta(dst, meta, src);
+	return FALSE;
 }

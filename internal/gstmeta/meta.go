@@ -23,7 +23,7 @@ type Change struct {
 }
 
 // Carry gives dst those metas of src that are still true after the change, moved with the
-// picture. Regions of interest are cut to what is left of it. Overlays are left to package composition.
+// picture. Regions of interest and detections are cut to what is left of it. Overlays are left to package composition.
 func Carry(dst, src ref.Buffer, c Change) {
 	m := C.MetaMove{
 		moves: cbool(c.Moves()), recolours: cbool(c.Recoloured), keep_crop: cbool(!c.Cropped),
@@ -35,9 +35,24 @@ func Carry(dst, src ref.Buffer, c Change) {
 			m.matrix[row] = [3]C.double{C.double(values[0]), C.double(values[1]), C.double(values[2])}
 		}
 	}
-	if C.gstgpu_carry_metas((*C.GstBuffer)(dst), (*C.GstBuffer)(src), m) != 0 {
-		regions.MoveDetections(dst, src, c.moveRegion)
+	analytics := C.gstgpu_carry_metas((*C.GstBuffer)(dst), (*C.GstBuffer)(src), m)
+	if analytics == nil {
+		return
 	}
+	var moved bool
+	if C.gstgpu_analytics_merge() != 0 || !regions.AppendDetections(dst, src) {
+		moved = C.gstgpu_carry_analytics((*C.GstBuffer)(dst), analytics, (*C.GstBuffer)(src), m) != 0
+	}
+	if c.Moves() {
+		regions.MoveDetections(dst, src, c.moveRegion, moved && c.keepsShapes())
+	}
+}
+
+// keepsShapes reports whether the picture is scaled alike both ways, to within a hundredth, and not mirrored.
+func (g Geometry) keepsShapes() bool {
+	m := g.matrix()
+	across, down := math.Abs(m[0][0]+m[0][1]), math.Abs(m[1][0]+m[1][1])
+	return math.Abs(across-down) <= across/100 && m[0][0]*m[1][1] > m[0][1]*m[1][0]
 }
 
 // moveRegion gives the place of what is left of a rectangle.
@@ -48,7 +63,7 @@ func (g Geometry) moveRegion(r image.Rectangle) image.Rectangle {
 	x0, y0 := g.Forward(float64(r.Min.X), float64(r.Min.Y))
 	x1, y1 := g.Forward(float64(r.Max.X), float64(r.Max.Y))
 	moved := image.Rect(int(math.Round(x0)), int(math.Round(y0)), int(math.Round(x1)), int(math.Round(y1)))
-	return moved.Union(image.Rectangle{moved.Min, moved.Min.Add(image.Pt(1, 1))})
+	return moved.Union(image.Rectangle{moved.Min, moved.Min.Add(image.Pt(1, 1))}).Intersect(image.Rectangle{Max: g.Out})
 }
 
 func crect(r image.Rectangle) C.GstVideoRectangle {

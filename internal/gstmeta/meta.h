@@ -9,5 +9,11 @@ typedef struct {
 	double matrix[2][3];
 } MetaMove;
 
-// Returns TRUE if it has copied an analytics meta that this GStreamer cannot move.
-gboolean gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);
+// Carries all but overlays and the analytics meta. It returns the latter, or NULL if src has none.
+GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);
+
+// Whether this GStreamer can carry analytics to a buffer that has some already, as 1.28 can.
+gboolean gstgpu_analytics_merge(void);
+
+// Has the analytics library carry its meta. It returns TRUE if that has moved it too.
+gboolean gstgpu_carry_analytics(GstBuffer *dst, GstMeta *meta, GstBuffer *src, MetaMove m);

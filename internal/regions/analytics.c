@@ -49,6 +49,7 @@ static gboolean bind(Analytics *a) {
 			return FALSE;
 		memcpy(symbols[i].function, &address, sizeof address);
 	}
+	a->tilted_location = dlsym(library, "gst_analytics_od_mtd_get_oriented_location");
 	a->api = api(), a->detection = detection(), a->classification = classification(), a->track = track();
 	return TRUE;
 }

@@ -30,6 +30,8 @@ typedef struct {
 
 	gboolean (*add_detection)(GstMeta *, GQuark, gint x, gint y, gint w, gint h, gfloat confidence, Mtd *);
 	gboolean (*location)(const Mtd *, gint *x, gint *y, gint *w, gint *h, gfloat *confidence);
+	// This is NULL before 1.26.
+	gboolean (*tilted_location)(const Mtd *, gint *x, gint *y, gint *w, gint *h, gfloat *radians, gfloat *confidence);
 	GQuark (*object_type)(const Mtd *);
 
 	gboolean (*add_classes)(GstMeta *, gsize count, gfloat *confidences, GQuark *, Mtd *);

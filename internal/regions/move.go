@@ -5,17 +5,40 @@ import "C"
 
 import (
 	"image"
+	"unsafe"
 
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// MoveDetections moves those of an analytics meta that has been copied from src to dst. Before 1.28, GStreamer can
-// scale them but cannot crop, pad or turn them.
-func MoveDetections(dst, src ref.Buffer, move func(image.Rectangle) image.Rectangle) {
+// MoveDetections places those that dst has just been given from src. GStreamer would leave one that has been cropped
+// away lying beside the picture, and before 1.28 it cannot crop, pad or turn them at all. A tilted one becomes the upright
+// box around it, unless spareTilted says that GStreamer has moved those correctly.
+func MoveDetections(dst, src ref.Buffer, move func(image.Rectangle) image.Rectangle, spareTilted bool) {
 	r := Reader{Plain: true}
 	interests := r.gather(src).interests
-	for _, f := range r.facts[interests:] {
-		to := move(rectOf(&f))
-		C.gstgpu_place_detection((*C.GstBuffer)(dst), f.id, C.int(to.Min.X), C.int(to.Min.Y), C.int(to.Dx()), C.int(to.Dy()))
+	detections := r.facts[interests:]
+	if len(detections) == 0 {
+		return
 	}
+	for i := range detections {
+		f := &detections[i]
+		to := move(rectOf(f))
+		f.x0, f.y0, f.x1, f.y1 = C.gint64(to.Min.X), C.gint64(to.Min.Y), C.gint64(to.Max.X), C.gint64(to.Max.Y)
+	}
+	var spare C.gboolean
+	if spareTilted {
+		spare = 1
+	}
+	C.gstgpu_place_detections((*C.GstBuffer)(dst), &detections[0], C.int(len(detections)), spare)
+}
+
+// AppendDetections adds those of src, with their tracks and likeliest classes, to the analytics that dst has already.
+// GStreamer can do that only from 1.28 on. If dst has none, it does nothing and reports false.
+func AppendDetections(dst, src ref.Buffer) bool {
+	if !HasAnalytics() {
+		return false
+	}
+	var r Reader
+	counts := r.gather(src)
+	return C.gstgpu_append_detections((*C.GstBuffer)(dst), unsafe.SliceData(r.facts), counts.interests, counts.regions, unsafe.SliceData(r.found), counts.classes) != 0
 }

@@ -41,5 +41,11 @@ void gstgpu_add_regions(GstBuffer *, const RegionFacts *, int count);
 // those of the whole frame.
 void gstgpu_classify_region(GstBuffer *, const RegionFacts *, int *nth, int *id, GQuark *labels, float *confidences, int count);
 
-// Changes the place of the detection that has an id, if there is one. The analytics library must be present.
-void gstgpu_place_detection(GstBuffer *, int id, int x, int y, int w, int h);
+// These two need the analytics library to be present.
+
+// Adds detections, and their classes, to a buffer that has analytics already. With any other it does nothing, and gives
+// FALSE. The regions of the classes count from the first of the facts, of which those before first are left out.
+gboolean gstgpu_append_detections(GstBuffer *, const RegionFacts *, int first, int end, const RegionClass *, int class_count);
+
+// Gives the buffer's last detections the places of these facts.
+void gstgpu_place_detections(GstBuffer *, const RegionFacts *, int count, gboolean spare_tilted);

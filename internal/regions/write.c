@@ -82,3 +82,19 @@ void gstgpu_classify_region(GstBuffer *buffer, const RegionFacts *f, int *nth, i
 	if (a->add_classes(meta, count, confidences, labels, &classes) && f)
 		a->relate(meta, RELATES_TO, *id, classes.id);
 }
+
+gboolean gstgpu_append_detections(GstBuffer *buffer, const RegionFacts *facts, int first, int end, const RegionClass *classes, int class_count) {
+	const Analytics *a = gstgpu_analytics();
+	GstMeta *meta = gst_buffer_get_meta(buffer, a->api);
+	if (!meta || a->length(meta) == 0)
+		return FALSE;
+	g_autofree int *ids = g_new(int, end);
+	for (int i = first; i < end; i++)
+		ids[i] = add_detection(a, buffer, meta, &facts[i]);
+	for (const RegionClass *c = classes; c < classes + class_count; c++) {
+		Mtd entry;
+		if (c->region >= first && a->add_classes(meta, 1, &(gfloat){c->confidence}, &(GQuark){g_quark_from_string(c->label.text)}, &entry))
+			a->relate(meta, RELATES_TO, ids[c->region], entry.id);
+	}
+	return TRUE;
+}

@@ -1,10 +1,12 @@
 package pipetest
 
+// #cgo LDFLAGS: -ldl
 // #include "overlays.h"
 import "C"
 
 import (
 	"bytes"
+	"image"
 	"strings"
 
 	"github.com/gstgpu/gstgpu/convert"
@@ -40,7 +42,9 @@ func (p *Pipeline) AttachOverlays(overlays ...reference.Overlay) func(ref.Buffer
 		rectangles = append(rectangles, r)
 		p.t.Cleanup(func() { C.pipetest_unref_overlay(r) })
 	}
-	return func(b ref.Buffer) { C.pipetest_attach_overlays((*C.GstBuffer)(b), &rectangles[0], C.int(len(rectangles))) }
+	return func(b ref.Buffer) {
+		C.pipetest_attach_overlays((*C.GstBuffer)(b), &rectangles[0], C.int(len(rectangles)))
+	}
 }
 
 // OverlaysOf copies the overlays that a buffer has, with their seqnums.
@@ -60,6 +64,16 @@ func (p *Pipeline) OverlaysOf(b ref.Buffer) (overlays []reference.Overlay, seqnu
 		p.t.Fatal(err)
 	}
 	return overlays, seqnums
+}
+
+// AttachBlankOverlays adds a composition of clear pictures. They take no memory until they are read.
+func AttachBlankOverlays(b ref.Buffer, count, width, height int) {
+	C.pipetest_attach_blank_overlays((*C.GstBuffer)(b), C.int(count), C.int(width), C.int(height))
+}
+
+// AddTiltedDetection adds one that is turned about its centre, and reports whether this GStreamer has such.
+func AddTiltedDetection(b ref.Buffer, r image.Rectangle, radians float64) bool {
+	return C.pipetest_add_tilted_detection((*C.GstBuffer)(b), C.int(r.Min.X), C.int(r.Min.Y), C.int(r.Dx()), C.int(r.Dy()), C.float(radians)) != 0
 }
 
 // RemoveInterests takes the region-of-interest metas off a buffer, which leaves what a detector of GStreamer's own writes.
