@@ -117,6 +117,7 @@ func gstgpuMixSetCaps(e *C.GstElement, caps *C.GstCaps) C.gboolean {
 func gstgpuMixPropose(e *C.GstElement, p *C.GstPad, query *C.GstQuery) C.gboolean {
 	m := mixerOf(e)
 	defer m.runtime.Guard()
+	core.ProposeOverlays(ref.Query(query))
 	return cbool(m.runtime.Propose(ref.Pad(p), ref.Query(query), true))
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/fixate"
+	"github.com/gstgpu/gstgpu/internal/composition"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
 	"github.com/gstgpu/gstgpu/internal/gstvideo"
 	"github.com/gstgpu/gstgpu/internal/ref"
@@ -17,13 +18,19 @@ import (
 
 // possible is all that the device can take, or with output, all that it can make. The caller releases it.
 func (m *mixer) possible(output bool) ref.Caps {
-	template := core.InputVideo
 	if output {
-		template = core.Video
+		return m.inEveryMemory(core.Video(), true)
 	}
-	plain, err := gstcaps.Parse(template())
+	// A picture with a palette cannot be drawn on.
+	drawable := m.inEveryMemory(core.Video(), false)
+	defer gstcaps.Unref(drawable)
+	return gstcaps.Append(m.inEveryMemory(core.InputVideo(), false), gstcaps.WithFeature(drawable, composition.Feature, true))
+}
+
+func (m *mixer) inEveryMemory(template string, output bool) ref.Caps {
+	plain, err := gstcaps.Parse(template)
 	if err != nil {
-		return nil
+		return gstcaps.Empty()
 	}
 	defer gstcaps.Unref(plain)
 	woven := core.Woven(plain)

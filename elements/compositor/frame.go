@@ -48,7 +48,7 @@ func (m *mixer) frame(inputs []C.GstGpuMixInput, out ref.Buffer) error {
 // carryMetas gives the output the metas of the inputs that show, from the bottom up.
 func (m *mixer) carryMetas(out ref.Buffer) {
 	for _, part := range m.parts {
-		if o := &m.origins[part.layer]; part.drawn && o.hasMetas {
+		if o := &m.origins[part.layer]; part.drawn && o.facts.HasMetas() {
 			gstmeta.Carry(out, o.feed.Buffer, gstmeta.Change{Geometry: o.geometry, Recoloured: true, Cropped: true})
 		}
 	}
@@ -82,7 +82,7 @@ func (m *mixer) addLayer(s settings, in *C.GstGpuMixInput) error {
 	}
 	p.setGeometry(g)
 	m.layers = append(m.layers, layer)
-	m.origins = append(m.origins, origin{in.pad, core.Feed{Input: p.input, Buffer: ref.Buffer(in.buffer)}, facts.HasMetas(), g})
+	m.origins = append(m.origins, origin{in.pad, core.Feed{Input: p.input, Buffer: ref.Buffer(in.buffer)}, *facts, g})
 	return nil
 }
 
@@ -125,7 +125,10 @@ func (m *mixer) configure(p *pad, native *C.GstPad) error {
 	if err := p.input.Configure(caps); err != nil {
 		return err
 	}
-	p.negotiation = m.negotiation
+	if p.negotiation = m.negotiation; core.Overlaid(caps) {
+		// The first overlay may come when a live mix cannot wait for the compiler. A failure shows at that frame.
+		_ = p.input.ExpectOverlays(p.input.Nominal.Picture)
+	}
 	return nil
 }
 
@@ -133,9 +136,14 @@ func (m *mixer) configure(p *pad, native *C.GstPad) error {
 func (m *mixer) draw(out ref.Buffer) error {
 	m.read = m.read[:0]
 	for _, part := range m.parts {
-		feed := m.origins[part.layer].feed
+		o := &m.origins[part.layer]
+		feed := o.feed
 		if !part.drawn {
 			feed.Buffer = nil
+		} else if o.facts.HasOverlays() {
+			if err := m.addOverlays(&feed, &m.layers[part.layer], o.pad); err != nil {
+				return err
+			}
 		}
 		m.read = append(m.read, feed)
 	}
@@ -144,4 +152,17 @@ func (m *mixer) draw(out ref.Buffer) error {
 		return blame(m.origins[m.parts[unread.Index].layer].pad, err)
 	}
 	return err
+}
+
+// addOverlays has a feed's overlays drawn on its picture. A live mix goes on without those that it cannot draw.
+func (m *mixer) addOverlays(feed *core.Feed, l *convert.Layer, pad *C.GstPad) (err error) {
+	feed.Marks, err = feed.OverlayMarks(feed.Buffer, l.In, l.Premultiplied)
+	switch {
+	case err == nil || errors.Is(err, core.ErrCompiling):
+	case m.runtime.Hurried():
+		m.runtime.Warn(blame(pad, fmt.Errorf("leaving this input's overlays out: %w", err)))
+	default:
+		return blame(pad, err)
+	}
+	return nil
 }

@@ -39,8 +39,8 @@ type mixer struct {
 type origin struct {
 	pad  *C.GstPad
 	feed core.Feed
-	// hasMetas says that the feed's buffer has some, and geometry is where its picture goes.
-	hasMetas bool
+	// facts are of the feed's buffer, and geometry is where its picture goes.
+	facts    core.Facts
 	geometry gstmeta.Geometry
 }
 

@@ -107,6 +107,7 @@ func registerTypes() (object.Type, error) {
 	if err != nil {
 		return 0, err
 	}
+	sink = core.OrOverlaid(sink)
 	defer gstcaps.Unref(sink)
 	src, err := core.Template(core.Video())
 	if err != nil {

@@ -249,6 +249,26 @@ func TestATensorNeverHasOverlays(t *testing.T) {
 	})
 }
 
+func TestOverlaysPastALimitAreRefused(t *testing.T) {
+	each(t, func(t *testing.T, d *device.Device) {
+		for _, c := range []struct {
+			count, width, height int
+			says                 string
+		}{
+			{4097, 1, 1, "4097 overlay rectangles, and the limit is 4096"},
+			{1, 16385, 1, "16385x1, and the limit is 16384"},
+			{4096, 4096, 4096, "pixels in all, and the limit is 268435456"},
+		} {
+			for _, elements := range []string{"gpuconvert", "gpuscale video-direction=180 ! gpuupload", "gpucompositor"} {
+				p := play(t, d, elements)
+				p.PushTo("in", overlaid(noise(96, 64), func(b ref.Buffer) { pipetest.AttachBlankOverlays(b, c.count, c.width, c.height) }))
+				p.Failure(c.says)
+				p.Close()
+			}
+		}
+	})
+}
+
 // counted gives the launches and the copies to or from the host that some work takes.
 func counted(work func()) (launches, crossings int64) {
 	launches, crossings = stats.Launches.Load(), stats.HostCrossings.Load()

@@ -55,6 +55,7 @@ func TestTextIsAsTheHostDrawsIt(t *testing.T) {
 			{rgbBars, caption + " color=0x80ff8020", "gpuconvertscale"},
 			{bars, "timeoverlay ! " + caption + " color=0xc0ffffff", "gpudownload"},
 			{bars, "timeoverlay ! gpuconvert ! " + caption, "gpudownload"},
+			{bars, "timeoverlay ! " + caption, "gpucompositor sink_0::corner-radius=60 sink_0::alpha=0.9"},
 			{bars, "timeoverlay", "gpuscale ! " + onDevice + ",width=854,height=480 ! gpudownload"},
 		} {
 			got := run(c.source + " ! gpuupload ! " + onDevice + " ! " + c.text + " ! " + c.after)

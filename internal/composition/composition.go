@@ -23,8 +23,11 @@ import (
 // Feature is the caps feature with which a pad says that it takes the meta.
 const Feature = "meta:GstVideoOverlayComposition"
 
-// MaxRectangles is the most that a frame may have.
-const MaxRectangles = 4096
+// The most rectangles that a frame may have, and the most pixels that their pictures may have between them, which is 1 GiB.
+const (
+	MaxRectangles = 4096
+	MaxPixels     = convert.MaxSize * convert.MaxSize
+)
 
 // Rectangle is one picture to draw on a frame. It is borrowed from the frame's buffer.
 type Rectangle struct {
@@ -96,4 +99,21 @@ func (r Rectangle) View(use func(Pixels) error) error {
 	}
 	p.Bytes = unsafe.Slice((*byte)(mapped.first), p.Stride*(p.Height-1)+4*p.Width)
 	return use(p)
+}
+
+// CheckSizes refuses a frame's rectangles if they are past a limit, without reading any pixel.
+func CheckSizes(rectangles []Rectangle) error {
+	total := 0
+	for _, r := range rectangles {
+		if err := r.View(func(p Pixels) error {
+			total += p.Width * p.Height
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	if total > MaxPixels {
+		return fmt.Errorf("the frame's overlay rectangles have %d pixels in all, and the limit is %d", total, MaxPixels)
+	}
+	return nil
 }

@@ -72,6 +72,9 @@ func (p *Passer) Pass(dst, src ref.Buffer, g gstmeta.Geometry) error {
 }
 
 func (p *Passer) compose(rectangles []Rectangle) (err error) {
+	if err := CheckSizes(rectangles); err != nil {
+		return err
+	}
 	// The earlier composition holds the earlier rectangles until the new one does.
 	earlier, earlierMade := p.moved, p.made
 	defer unref(unsafe.Pointer(earlierMade))

@@ -51,6 +51,21 @@ func (out *Output) Edit(b ref.Buffer, above, through Shape, work func(convert.Pl
 	return p.cross(&band)
 }
 
+// BeginCopy is [Input.Begin] for work that changes the planes, which are always a copy.
+func (in *Input) BeginCopy(b ref.Buffer) (convert.Planes, error) {
+	if err := in.p.open(b); err != nil {
+		return convert.Planes{}, err
+	}
+	planes, err := in.p.scratchPlanes()
+	if err == nil {
+		err = in.p.cross(&planes)
+	}
+	if err != nil {
+		return planes, errors.Join(err, in.p.shut())
+	}
+	return planes, nil
+}
+
 // CopyTo copies a frame into device memory.
 func (in *Input) CopyTo(planes *convert.Planes, b ref.Buffer) error {
 	if err := in.p.open(b); err != nil {

@@ -54,7 +54,7 @@ type launchArgs struct {
 	marks, details, atlas, means device.Pointer
 	count, width, height, fields int32
 	column, row, gridX, gridY    int32
-	aligned, _                   int32
+	aligned, premultiplied       int32
 	fromAYUV, fromRGB            [3][4]float32
 	// The Light of the canvas follows.
 }

@@ -22,6 +22,8 @@ import (
 type Painter struct {
 	// Atlas has the pieces that text is made of.
 	Atlas Atlas
+	// Premultiplied says that the frames' colour has been multiplied by their alpha, and is to stay so.
+	Premultiplied bool
 
 	stream  *device.Stream
 	source  func(*canvas.Canvas) rtc.Program
@@ -91,16 +93,25 @@ func (p *Painter) chromaGrid() image.Point {
 	return p.canvas.Chroma
 }
 
+// Load waits for the compiler and puts the program on the device, as [Painter.Run] otherwise does.
+func (p *Painter) Load() error {
+	err := p.program.load(p.stream.Device())
+	if err == nil {
+		return nil
+	}
+	// The next frame may find a compiler or memory that has come since.
+	failed := p.program
+	p.program = compile(p.stream.Device(), failed.source)
+	return errors.Join(err, failed.release())
+}
+
 // Run queues the drawing of the list on a frame.
 func (p *Painter) Run(frame convert.Planes) error {
 	if len(p.marks) == 0 {
 		return nil
 	}
-	if err := p.program.load(p.stream.Device()); err != nil {
-		// The next frame may find a compiler or memory that has come since.
-		failed := p.program
-		p.program = compile(p.stream.Device(), failed.source)
-		return errors.Join(err, failed.release())
+	if err := p.Load(); err != nil {
+		return err
 	}
 	_, err := p.means.reserve(p.stream, 16*p.cells)
 	if err = cmp.Or(err, p.sendList(), p.Atlas.send(p.stream, &p.atlas)); err != nil {
@@ -150,6 +161,9 @@ func (p *Painter) setArgs(frame *convert.Planes, firstTile image.Point) {
 	if p.byFields() {
 		a.fields = 1
 	}
+	if p.Premultiplied {
+		a.premultiplied = 1
+	}
 	for i, plane := range frame[:f.Format.Planes()] {
 		rowBytes, rows := f.Format.PlaneSize(i, f.Width, f.Height)
 		a.planes[i] = planeArgs{data: plane.Data, pitch: int32(plane.Pitch), rows: int32(rows), rowBytes: int32(rowBytes)}
@@ -160,8 +174,11 @@ func (p *Painter) setArgs(frame *convert.Planes, firstTile image.Point) {
 	p.args = append(append(p.args[:0], bytesOf(unsafe.Slice(&a, 1))...), p.canvas.Light...)
 }
 
-// Close abandons any compile, and gives up the painter's memory once the work that is queued is done.
+// Close abandons any compile, and gives up the painter's memory once the work that is queued is done. p may be nil.
 func (p *Painter) Close() error {
+	if p == nil {
+		return nil
+	}
 	err := errors.Join(p.program.release(), p.list.release(p.stream), p.atlas.release(p.stream), p.means.release(p.stream))
 	*p = Painter{stream: p.stream, source: p.source}
 	return err

@@ -24,11 +24,9 @@ type drawing struct {
 	drawn bool
 }
 
-func (out *Output) resetDrawing() (err error) {
+func (out *Output) resetDrawing() error {
 	d := &out.drawing
-	if d.painter != nil {
-		err = d.painter.Close()
-	}
+	err := d.painter.Close()
 	d.spares.Close()
 	*d = drawing{}
 	return err
@@ -46,26 +44,14 @@ func (out *Output) BeginDrawing(frame convert.Picture) (*paint.Painter, error) {
 
 // AddOverlays lists the overlays of a frame whose picture has moved like this.
 func (out *Output) AddOverlays(feed Feed, g gstmeta.Geometry) error {
-	d := &out.drawing
-	overlays, err := feed.Overlays(feed.Buffer)
-	if err != nil {
-		return err
-	}
-	clip := d.painter.Bounds()
-	if g.Moves() {
-		clip = g.Into
-	}
-	for _, r := range overlays {
-		d.painter.Sprite(paint.Sprite{
-			Texture: r.Texture, Premultiplied: r.Premultiplied, Alpha: r.Alpha, Turn: g.Turn, Place: r.Moved(g), Clip: clip,
-		})
-	}
-	return nil
+	return feed.listOverlays(out.drawing.painter, feed.Buffer, g)
 }
 
 // AwaitDrawing waits for the painter's program. While [Runtime.Hurried], it gives [ErrCompiling] instead.
-func (out *Output) AwaitDrawing() error {
-	r, compiled := out.runtime, out.drawing.painter.Compiled()
+func (out *Output) AwaitDrawing() error { return out.runtime.awaitPainter(out.drawing.painter) }
+
+func (r *Runtime) awaitPainter(p *paint.Painter) error {
+	compiled := p.Compiled()
 	select {
 	case <-compiled:
 		return nil

@@ -58,7 +58,7 @@ type plan struct {
 // real pixels at their root are on the device.
 func (f *fusion) trace(in read) (links []promiseCopy, onDevice bool) {
 	first := len(f.links)
-	for in.buffer != nil {
+	for in.buffer != nil && in.marks == nil {
 		in.port.Expect(&in.form)
 		survey := in.port.Survey(in.buffer)
 		maker, promised := survey.Maker.(*Output)

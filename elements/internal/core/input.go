@@ -14,6 +14,7 @@ import (
 	"github.com/gstgpu/gstgpu/internal/gpumem"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
 	"github.com/gstgpu/gstgpu/internal/gstvideo"
+	"github.com/gstgpu/gstgpu/internal/paint"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
@@ -66,6 +67,7 @@ type Input struct {
 	read    image.Point // the size that the form has
 
 	textures textures
+	painter  *paint.Painter // nil until overlays are to be drawn on the input's own frames
 }
 
 // AddInput gives a new input, which lasts until it is removed.
@@ -87,7 +89,7 @@ func (r *Runtime) RemoveInput(in *Input) error {
 
 func (in *Input) reset() (err error) {
 	if in.port != nil {
-		err = errors.Join(in.port.Close(), in.textures.trim(in.runtime.stream, 0))
+		err = errors.Join(in.port.Close(), in.textures.trim(in.runtime.stream, 0), in.painter.Close())
 	}
 	*in = Input{runtime: in.runtime}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/internal/gpumem"
+	"github.com/gstgpu/gstgpu/internal/paint"
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
@@ -16,6 +17,8 @@ import (
 type Feed struct {
 	*Input
 	Buffer ref.Buffer
+	// Marks, unless nil, are drawn on a copy of the frame, which [Runtime.Run] reads in its place.
+	Marks *paint.Painter
 }
 
 // Product is a buffer for an output's work to fill.
@@ -37,6 +40,7 @@ type read struct {
 	port   *gpumem.Input
 	buffer ref.Buffer
 	form   gpumem.Form
+	marks  *paint.Painter
 }
 
 // write is a task, and where its frame goes.
@@ -46,7 +50,7 @@ type write struct {
 	form   gpumem.Form
 }
 
-func (f Feed) read() read { return read{f.port, f.Buffer, f.form} }
+func (f Feed) read() read { return read{f.port, f.Buffer, f.form, f.Marks} }
 
 // Run queues each product's prepared work, whose inputs are the feeds in their order. A feed is mapped or uploaded
 // once, however many products there are. No two feeds may share an Input.
@@ -135,7 +139,7 @@ func (r *Runtime) reading(reads []read, work func() error) (err error) {
 		var planes convert.Planes
 		if in := &reads[i]; in.buffer != nil {
 			in.port.Expect(&in.form)
-			if planes, err = in.port.Begin(in.buffer); err != nil {
+			if planes, err = in.begin(); err != nil {
 				return FeedError{err, i}
 			}
 		}

@@ -6,50 +6,40 @@ import (
 	"image"
 	"slices"
 
-	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/composition"
+	"github.com/gstgpu/gstgpu/internal/gstmeta"
 	"github.com/gstgpu/gstgpu/internal/paint"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// Overlay is a rectangle of an overlay composition, with its picture on the device.
-type Overlay struct {
-	composition.Rectangle
-	Texture paint.Texture
-}
-
-// Picture describes the texture to package convert. One in YUV has the matrix of the frame that it came with.
-func (o *Overlay) Picture(frame convert.Colour) convert.Picture {
-	p := convert.Picture{Format: "BGRA", Width: o.Texture.Size.X, Height: o.Texture.Size.Y, Colour: convert.Colour{FullRange: true}}
-	if o.Texture.YUV {
-		p.Format, p.Colour = "AYUV", convert.Colour{Matrix: frame.Matrix}
-	}
-	return p
-}
-
-// Planes is where that picture is.
-func (o *Overlay) Planes() convert.Planes {
-	return convert.Planes{{Data: o.Texture.Data, Pitch: 4 * o.Texture.Size.X}}
-}
-
-// Overlays gives those of a frame that has come to the configured input, from the bottom up, for work on the element's
-// stream. Only pictures that are new are uploaded. The result lasts until the next call.
-func (in *Input) Overlays(b ref.Buffer) ([]Overlay, error) {
+// listOverlays adds those of a frame that has come to the configured input to a painter's list, for a picture that has
+// moved like this. Only pictures that are new are uploaded.
+func (in *Input) listOverlays(p *paint.Painter, b ref.Buffer, g gstmeta.Geometry) error {
 	r, ts := in.runtime, &in.textures
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	rectangles, err := ts.reader.Read(b)
 	if err != nil {
-		return nil, report.Format.Wrap(err)
+		return report.Format.Wrap(err)
 	}
 	shown, err := ts.show(r.stream, rectangles)
-	ts.overlays = ts.overlays[:0]
-	for i, t := range shown {
-		ts.overlays = append(ts.overlays, Overlay{rectangles[i], paint.Texture{Data: t.buffer.Pointer(), Size: t.size, YUV: t.yuv}})
+	if err != nil {
+		return err
 	}
-	return ts.overlays, err
+	clip := p.Bounds()
+	if g.Moves() {
+		clip = g.Into
+	}
+	for i, t := range shown {
+		o := &rectangles[i]
+		p.Sprite(paint.Sprite{
+			Texture:       paint.Texture{Data: t.buffer.Pointer(), Size: t.size, YUV: t.yuv},
+			Premultiplied: o.Premultiplied, Alpha: o.Alpha, Turn: g.Turn, Place: o.Moved(g), Clip: clip,
+		})
+	}
+	return nil
 }
 
 // idleTextures is how many pictures stay on the device while no frame shows them, so that a blinking one is uploaded once.
@@ -64,9 +54,8 @@ type textures struct {
 	frame     int
 
 	// These are kept so that a frame allocates nothing.
-	reader   composition.Reader
-	shown    []*texture
-	overlays []Overlay
+	reader composition.Reader
+	shown  []*texture
 }
 
 type texture struct {
@@ -111,6 +100,9 @@ func (ts *textures) show(s *device.Stream, rectangles []composition.Rectangle) (
 		return ts.shown, nil
 	}
 	clear(ts.bySeqnum)
+	if err := composition.CheckSizes(rectangles); err != nil {
+		return nil, report.Format.Wrap(err)
+	}
 	for i, r := range rectangles {
 		if ts.shown[i] == nil {
 			if err := r.View(func(p composition.Pixels) (err error) {

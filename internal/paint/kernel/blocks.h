@@ -78,12 +78,12 @@ FN void set_value(Block *b, int c, int x, int y, float v) {
 }
 
 // Lays the marks on the sample of colour c whose first pixel is x0, y0. over has their colours, multiplied by their alpha.
-// The sample moves towards them by their share of the alpha of its pixels.
+// The sample moves towards them by their share of the alpha of its pixels. Premultiplied colour moves as if it were opaque.
 FN void blend_sample(const Args *a, Block *b, const float (*over)[4], int c, int x0, int y0) {
   float colour = 0.0f, share = 0.0f, whole = 0.0f;
   UNROLL for (int y = y0; y < y0 + FRAME.c[c].sub_y; y++) {
     UNROLL for (int x = x0; x < x0 + FRAME.c[c].sub_x; x++) {
-      const float s = over[y * BLOCK_W + x][ALPHA], d = FRAME.c[ALPHA].bits ? value_at(b, ALPHA, x, y) : 1.0f;
+      const float s = over[y * BLOCK_W + x][ALPHA], d = FRAME.c[ALPHA].bits && !a->premultiplied ? value_at(b, ALPHA, x, y) : 1.0f;
       const int inside = b->column * BLOCK_W + x < a->width && row_in(a, b->row, BLOCK_H, y) < a->height;
       colour += over[y * BLOCK_W + x][c], share += s, whole += inside ? s + d - s * d : 0.0f;
     }
