@@ -54,6 +54,17 @@ func TestEveryKindOfPipelineRuns(t *testing.T) {
 	})
 }
 
+func TestOverlayRowsDrawOnEveryFrame(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		s, f := newSession(t, d), frame("NV12", 320, 180)
+		for _, p := range []worker.Pipeline{subtitled(f), boxed(f, "", worker.Interests), boxed(f, "", worker.BothMetas)} {
+			if got := s.alone(p, pace{30, 1}); !got.ok() || got.Launches != 1 {
+				t.Errorf("%s: %+v", p.Text, got)
+			}
+		}
+	})
+}
+
 func TestBadContenderSparesTheOthers(t *testing.T) {
 	s := newSession(t, nil)
 	job := func(element, needs string) worker.Job {

@@ -52,6 +52,8 @@ var rows = []row{
 	{"tone", "4K P010 PQ to 1080p NV12, tone mapped", "", toneMapping},
 	{"compositor", "Sixteen 1080p NV12 inputs tiled into 4K", "", compositing},
 	{"tiles", "Sixteen rounded, labelled tiles in 4K, against the peers' plain tiles", "", dressedTiles},
+	{"subtitle", "A subtitle of 2400x240 on 4K NV12, in place", "", subtitle},
+	{"boxes", "100 labelled boxes on 1080p NV12, in place", "", labelledBoxes},
 	{"tensor", "1080p NV12 to a 640x640 letterboxed float tensor", "", tensors},
 	{"flat", "Time for each pixel from 4K to 16K", "", flatness},
 	{"first", "First frame in a new process, with warm caches", "", firstFrame},

@@ -18,7 +18,8 @@ struct Feeder {
   Input *inputs;
   int n_inputs;
   FeederRead read;
-  gboolean share_contexts;
+  gboolean share_contexts, in_place;
+  GstVideoOverlayComposition *subtitle;
   GstClockTime duration;
   guint64 pushed;
 
@@ -149,10 +150,23 @@ static gboolean push(Feeder *f, GstPad *pad, GstBuffer *b) {
   return flow == GST_FLOW_OK || fail(f, "the pipeline refused a frame: %s", gst_flow_get_name(flow));
 }
 
+// Pushes the only reference to a frame, and takes one again at the sink.
+static gboolean lend(Feeder *f, GstPad *pad, gpointer *slot) {
+  GstBuffer *b = g_steal_pointer(slot);
+  if (f->subtitle)
+    gst_buffer_add_video_overlay_composition_meta(b, f->subtitle);
+  if (!push(f, pad, b))
+    return FALSE;
+  *slot = gst_buffer_ref(f->last);
+  return f->last == b || fail(f, "a frame was not changed in place");
+}
+
 static gboolean push_next(Feeder *f) {
-  for (Input *in = f->inputs; in < f->inputs + f->n_inputs; in++)
-    if (!push(f, in->from, gst_buffer_ref(in->frames->pdata[f->pushed % in->frames->len])))
+  for (Input *in = f->inputs; in < f->inputs + f->n_inputs; in++) {
+    gpointer *slot = &in->frames->pdata[f->pushed % in->frames->len];
+    if (feeder_error(f) || !(f->in_place ? lend(f, in->from, slot) : push(f, in->from, gst_buffer_ref(*slot))))
       return FALSE;
+  }
   f->pushed++;
   return TRUE;
 }
@@ -167,11 +181,38 @@ static gboolean finish(Feeder *f) {
   return !feeder_error(f) && touch(f, f->last, 0);
 }
 
+static void release_frame(gpointer frame) {
+  if (frame)
+    gst_buffer_unref(frame);
+}
+
+GstBuffer *feeder_frame(Feeder *f, guint index) {
+  gst_clear_buffer(&f->last);
+  return index < f->inputs[0].frames->len ? f->inputs[0].frames->pdata[index] : NULL;
+}
+
+void feeder_remove_analytics(GstBuffer *frame) {
+  GType api = g_type_from_name("GstAnalyticsRelationMetaAPI");
+  GstMeta *meta = api ? gst_buffer_get_meta(frame, api) : NULL;
+  if (meta)
+    gst_buffer_remove_meta(frame, meta);
+}
+
+// It is centred near the bottom. Unlike text, noise leaves no pixel of it alone.
+static GstVideoOverlayComposition *noise_subtitle(const GstVideoInfo *frame, int width, int height) {
+  gsize size = (gsize)4 * width * height;
+  g_autoptr(GstBuffer) pixels = noise_frame(GST_ROUND_UP_64(size), 0, size);
+  gst_buffer_add_video_meta(pixels, 0, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, width, height);
+  g_autoptr(GstVideoOverlayRectangle) r =
+      gst_video_overlay_rectangle_new_raw(pixels, (frame->width - width) / 2, frame->height * 19 / 20 - height, width, height, 0);
+  return gst_video_overlay_composition_new(r);
+}
+
 static gboolean connect_input(Feeder *f, int n, GstCaps *caps) {
   Input *in = &f->inputs[n];
   g_autoptr(GstPad) sink = find_pad(f, "in", n, "sink");
   in->entry = gst_object_ref_sink(gst_pad_new("feeder", GST_PAD_SRC));
-  in->frames = g_ptr_array_new_with_free_func((GDestroyNotify)gst_buffer_unref);
+  in->frames = g_ptr_array_new_with_free_func(release_frame);
   in->from = find_pad(f, "tap", n, "src");
   if (!in->from)
     in->from = gst_object_ref(in->entry);
@@ -220,6 +261,7 @@ Feeder *feeder_open(const FeederSetup *s) {
   Feeder *f = g_new0(Feeder, 1);
   f->read = s->read;
   f->share_contexts = s->share_contexts;
+  f->in_place = s->in_place;
   f->inputs = g_new0(Input, s->inputs);
   g_autoptr(GError) error = NULL;
   g_autoptr(GstCaps) caps = gst_caps_from_string(s->caps);
@@ -227,6 +269,8 @@ Feeder *feeder_open(const FeederSetup *s) {
   if (!caps || !gst_caps_is_fixed(caps) || !gst_video_info_from_caps(&info, caps) || !info.fps_n)
     return fail(f, "not fixed video caps with a frame rate: %s", s->caps), f;
   f->duration = gst_util_uint64_scale(GST_SECOND, info.fps_d, info.fps_n);
+  if (s->subtitle_width > 0)
+    f->subtitle = noise_subtitle(&info, s->subtitle_width, s->subtitle_height);
   f->pipeline = gst_parse_launch_full(s->pipeline, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (!f->pipeline)
     return fail(f, "%s", error->message), f;
@@ -266,6 +310,7 @@ void feeder_close(Feeder *f) {
   }
   gst_clear_buffer(&f->last);
   gst_clear_object(&f->pipeline);
+  g_clear_pointer(&f->subtitle, gst_video_overlay_composition_unref);
   g_free(f->inputs);
   g_free(f->error);
   g_free(f->warning);

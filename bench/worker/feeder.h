@@ -1,6 +1,6 @@
 // A feeder pushes frames of noise round a real pipeline. It is C, so that it costs next to nothing and the same for all.
 #pragma once
-#include <glib.h>
+#include <gst/gst.h>
 
 typedef struct Feeder Feeder;
 
@@ -15,6 +15,8 @@ typedef struct {
   FeederRead read;
   gboolean video_meta;     // the sink accepts any strides
   gboolean share_contexts; // with earlier pipelines of the process
+  gboolean in_place;       // each frame is given away, so that it can be written to, and must come out at the sink
+  int subtitle_width, subtitle_height; // of an overlay of noise that each frame gets, unless they are 0
 } FeederSetup;
 
 // Always gives a feeder, to be closed. After each call, feeder_error is NULL unless something failed.
@@ -22,6 +24,10 @@ Feeder *feeder_open(const FeederSetup *setup);
 void feeder_close(Feeder *f);
 const char *feeder_error(Feeder *f);
 const char *feeder_warning(Feeder *f);
+
+// Lends one of the frames that go round on the first input, or gives NULL past the last. With in_place it is writable.
+GstBuffer *feeder_frame(Feeder *f, guint index);
+void feeder_remove_analytics(GstBuffer *frame);
 
 // Gives the nanoseconds from the first push until the last output has been read.
 gint64 feeder_run(Feeder *f, int frames);

@@ -10,6 +10,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"image"
 	"os"
 	"strings"
 	"sync"
@@ -41,6 +42,10 @@ type Pipeline struct {
 	VideoMeta, ShareContexts bool
 	// Needs names a library that the pipeline must have loaded.
 	Needs string
+	// InPlace lets the pipeline write to the frames. Only then may they have a subtitle of some size, or boxes.
+	InPlace  bool
+	Subtitle image.Point
+	Boxes    Boxes
 }
 
 type pipelines []*C.Feeder
@@ -53,6 +58,7 @@ func openPipelines(p Pipeline) (subject, error) {
 		pipeline: C.CString(p.Text), caps: C.CString(p.Caps),
 		inputs: C.int(max(p.Inputs, 1)), distinct: C.int(p.Distinct), read: C.FeederRead(p.Read),
 		video_meta: boolean(p.VideoMeta), share_contexts: boolean(p.ShareContexts),
+		in_place: boolean(p.InPlace), subtitle_width: C.int(p.Subtitle.X), subtitle_height: C.int(p.Subtitle.Y),
 	}
 	defer C.free(unsafe.Pointer(setup.pipeline))
 	defer C.free(unsafe.Pointer(setup.caps))
@@ -74,6 +80,7 @@ func openPipelines(p Pipeline) (subject, error) {
 		all.close()
 		return nil, err
 	}
+	p.Boxes.attach(all[0])
 	return all, nil
 }
 
