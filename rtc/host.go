@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,13 +17,14 @@ import (
 
 const hostVariable = "GST_GPU_CC"
 
+// cOptions are those of hostOptions that C++ does not have.
+var cOptions = []string{"-std=gnu11", "-Werror=implicit-function-declaration"}
+
 // hostOptions never has -ffast-math: a library linked with it turns on flush-to-zero for the whole process.
 func hostOptions(fastMath bool, _ Output) []string {
-	options := []string{
-		"-std=gnu11", "-O3", "-march=native", "-fPIC", "-shared", "-pipe", "-ffp-contract=fast", "-fno-math-errno",
-		"-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition",
-		"-Werror=implicit-function-declaration",
-	}
+	options := append(slices.Clone(cOptions),
+		"-O3", "-march=native", "-fPIC", "-shared", "-pipe", "-ffp-contract=fast", "-fno-math-errno",
+		"-fno-trapping-math", "-fno-strict-aliasing", "-fno-semantic-interposition")
 	if runtime.GOARCH == "amd64" {
 		options = append(options, "-mprefer-vector-width=512")
 	}
@@ -62,23 +64,35 @@ func openHost(toolkit string) (*Compiler, error) {
 		strings.Join(names, ", "), hostVariable)}
 }
 
+const mainFile = "program.c"
+
 func compileC(ctx context.Context, cc string, r *request) (*Result, error) {
-	files := map[string]string{"program.c": r.source}
+	b := hostBuild{cc: cc, options: append(ownOptions(cc, len(r.units) > 0), r.options...), headers: map[string]string{}}
 	for name, text := range r.headers {
-		files[filepath.Join("include", name)] = text
+		b.headers[filepath.Join("include", name)] = text
 	}
-	args := []string{"-Iinclude", "-o", toolOutput, "program.c"}
-	for i, text := range r.units {
-		name := fmt.Sprintf("unit%d.c", i)
-		files[name], args = text, append(args, name)
+	if len(r.units) > 0 {
+		return b.withUnits(ctx, r.source, r.units)
 	}
-	args = append(args, ownOptions(cc, len(r.units) > 0)...)
-	code, log, err := runTool(ctx, cc, slices.Concat(args, r.options, []string{"-lm"}), files)
+	return b.run(ctx, map[string]string{mainFile: r.source}, slices.Concat([]string{mainFile}, b.options, []string{"-lm"}))
+}
+
+// hostBuild is what the runs of the compiler for one program share.
+type hostBuild struct {
+	cc      string
+	options []string
+	headers map[string]string
+}
+
+// run runs the compiler once, among the headers and some more files.
+func (b hostBuild) run(ctx context.Context, files map[string]string, args []string) (*Result, error) {
+	maps.Copy(files, b.headers)
+	code, log, err := runTool(ctx, b.cc, append([]string{"-Iinclude", "-o", toolOutput}, args...), files)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() || errors.Is(err, syscall.ECHILD) {
 		return nil, &CompileError{Log: cmp.Or(log, err.Error())}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w %s", cc, err, log)
+		return nil, fmt.Errorf("cannot run %s: %w %s", b.cc, err, log)
 	}
 	return &Result{Code: code, Log: log}, nil
 }
@@ -91,11 +105,14 @@ func ownOptions(cc string, units bool) (options []string) {
 	clang := strings.Contains(realName(cc), "clang")
 	switch {
 	case units && clang:
-		options = []string{"-fno-integrated-as"}
+		options = []string{"-fno-integrated-as", "-Qunused-arguments"} // Each step is given the options of all.
 	case units:
 		options = []string{"-fno-isolate-erroneous-paths-dereference"}
 	}
-	if !clang {
+	if clang {
+		// These two speak only of our own code.
+		options = append(options, "-Wno-bitwise-conditional-parentheses", "-Wno-pass-failed")
+	} else {
 		// A second vector loop for the end of each row takes a fifth of the compile, and saves next to nothing.
 		options = append(options, "--param=vect-epilogues-nomask=0")
 	}

@@ -25,7 +25,7 @@ type nvrtc struct {
 }
 
 func nvrtcOptions(fastMath bool, output Output) []string {
-	var options []string
+	options := []string{"--device-as-default-execution-space"} // There is no host code for an unmarked name to belong to.
 	if fastMath {
 		options = append(options, "--use_fast_math", "--ftz=false") // Kernels use denormals to turn bytes to floats.
 	}

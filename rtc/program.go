@@ -17,7 +17,8 @@ type Program struct {
 	// Headers holds included files by the name in the #include line.
 	Headers map[string]string
 	// Units are further C files for the host, each compiled apart from Source and linked with it. They serve where
-	// C++ would use a namespace. GPU compilers ignore them.
+	// C++ would use a namespace. GPU compilers ignore them. One that is not valid C is compiled as C++17, with the
+	// standard headers that a GPU has and no C++ library, which needs g++ beside gcc.
 	Units []string
 	// IncludeDirs are searched for other included files. A program that has any is never cached, since the
 	// files may change.

@@ -90,11 +90,7 @@ func newRequest(p Program, t Target, output Output) (*request, error) {
 
 func (r *request) addHeaders(own map[string]string) error {
 	if r.target != Host {
-		files, _ := libc.ReadDir("libc")
-		for _, file := range files {
-			text, _ := libc.ReadFile("libc/" + file.Name())
-			r.headers[file.Name()] = string(text)
-		}
+		addLibc(r.headers, "")
 	}
 	for name, text := range own {
 		if !filepath.IsLocal(name) || strings.ContainsFunc(name, unicode.IsControl) {
@@ -103,6 +99,15 @@ func (r *request) addHeaders(own map[string]string) error {
 		r.headers[name] = plainText(text)
 	}
 	return nil
+}
+
+// addLibc puts the standard headers among files, with a prefix on their names.
+func addLibc(files map[string]string, prefix string) {
+	headers, _ := libc.ReadDir("libc")
+	for _, header := range headers {
+		text, _ := libc.ReadFile("libc/" + header.Name())
+		files[prefix+header.Name()] = string(text)
+	}
 }
 
 // plainText drops a byte-order mark and carriage returns, and keeps line numbers.

@@ -1,10 +1,18 @@
 /* The functions are built in. */
 #pragma once
 #ifndef INFINITY
+#ifdef __CUDACC_RTC__
 #define INFINITY __int_as_float(0x7f800000)
+#else
+#define INFINITY __builtin_inff()
+#endif
 #endif
 #ifndef NAN
+#ifdef __CUDACC_RTC__
 #define NAN __int_as_float(0x7fc00000)
+#else
+#define NAN __builtin_nanf("")
+#endif
 #endif
 #ifndef HUGE_VALF
 #define HUGE_VALF INFINITY

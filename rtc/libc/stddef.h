@@ -4,7 +4,7 @@
 #define NULL nullptr
 #endif
 #ifndef offsetof
-#ifdef __clang__
+#if defined(__clang__) || !defined(__CUDACC_RTC__)
 #define offsetof(type, member) __builtin_offsetof(type, member)
 #else
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
