@@ -231,7 +231,7 @@ var changing = []string{"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<
 // readsOnlyOwnPixel proves that the image is only measured or read as at(in, x, y), and that x and y never change.
 // The result decides what at returns, so anything that might hide a change, or another read, counts as one.
 func (f pixelFunction) readsOnlyOwnPixel(all tokens, defines []tokens) bool {
-	if f.body == nil || all.hasAny("##", `\`, "asm", "__asm", "__asm__") || mayHaveReferences(all) {
+	if f.body == nil || all.hasAny("##", `\`, "asm", "__asm", "__asm__") || mayHaveReferences(all) || mayDisguise(all) {
 		return false
 	}
 	for _, d := range defines {
@@ -258,7 +258,12 @@ func (f pixelFunction) readsOnlyOwnPixel(all tokens, defines []tokens) bool {
 			safe = b.has(i-2, "at", "(", f.in, ",", f.x, ",", f.y, ")") ||
 				after == "." && (b.at(i+2) == "width" || b.at(i+2) == "height") && !slices.Contains(changing, b.at(i+3))
 		case t == f.x || t == f.y:
-			safe = !slices.Contains(changing, after) && after != "(" && after != "{" && !b.takesPlace(i-1)
+			safe = !slices.Contains(changing, after) && after != "(" && after != "{" && !b.takesPlace(i-1) && !b.followsType(i)
+		case t == "[":
+			// Anything but an index starts a lambda or a structured binding, which can declare another x.
+			safe = before == "]" || b.followsType(i) && before != "auto" && before != "const"
+		case t == "struct" || t == "class" || t == "union" || t == "enum" || t == "using":
+			safe = false // So can these.
 		case t == "(":
 			safe = !b.takesPlace(i-1) && (!identifier.MatchString(before) || !b.takesPlace(i-2))
 		default:
@@ -283,6 +288,16 @@ func mayHaveReferences(t tokens) bool {
 	aliases := t.hasAny("template", "typedef", "using", "auto", "decltype", "typeof", "__typeof", "__typeof__")
 	for i := range t {
 		if (t[i] == "&" || t[i] == "&&") && (aliases || slices.Contains([]string{"int", "signed", "int32_t", "const", "volatile", "("}, t.at(i-1))) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayDisguise looks for C++'s operators that let an object pass for an integer, or for the function at.
+func mayDisguise(t tokens) bool {
+	for i := range t {
+		if t[i] == "operator" && (t.at(i+1) == "(" || identifier.MatchString(t.at(i+1))) {
 			return true
 		}
 	}

@@ -27,6 +27,7 @@ func TestOwnPixelIsRecognised(t *testing.T) {
 		pixelFunction("float4 c = at(in, x, y); c.x = (x & 1) + (float)y / in.height; return c; // x++"),
 		"#define SQUARE(x) ((x) * (x))\r\n" + pixelFunction("return make_float4(SQUARE(at(in,x,y).x), 0, 0, 1);"),
 		"DEVICE float4 pixel(const Image source, const int column, int row, Params p) { return at(source, column, row); }",
+		pixelFunction("float4 c = at(in, x, y); c *= bayer[y % 4][x % 4]; c += clamp(make_float4(make_int2(x, y)), 0, 1); return c;"),
 		"// reach = 4\n" + pixelFunction("for (int i = 0; i < 3; ++i) p.a *= 2; return make_float4(p.a, 0, 0, 1);"),
 	} {
 		if got := convert.Access(source); got != ownPixel {
@@ -48,6 +49,13 @@ func TestNoOtherReadPassesForTheOwnPixel(t *testing.T) {
 		pixelFunction("{ int x = 0;" + own + "}"),
 		pixelFunction("{ int x(0);" + own + "}"),
 		pixelFunction("for (int y = 0;;)" + own),
+		pixelFunction("int columns[] = {0}; for (int x : columns)" + own),
+		pixelFunction("return [=](int x) {" + own + "}(0);"),
+		pixelFunction("{ auto [x, y] = make_int2(0, 0);" + own + "}"),
+		pixelFunction("{ enum { first, x };" + own + "}"),
+		"struct Zero { operator int() { return 0; } };\n" + pixelFunction("{ Zero a, x;"+own+"}"),
+		"DEVICE void operator+(float2 v, int32_t &n) { n = 0; }\n" + pixelFunction("make_float2(0) + x;"+own),
+		pixelFunction("frexpf(1, &x);" + own),
 		pixelFunction("snap(&x);" + own),
 		pixelFunction("*(int *)&x = 0;" + own),
 		pixelFunction("int &r = x; r = 0;" + own),

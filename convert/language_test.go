@@ -1,22 +1,23 @@
 package convert_test
 
 import (
-	_ "embed"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/rtc"
+	"github.com/gstgpu/gstgpu/test/amdtest"
 	"github.com/gstgpu/gstgpu/test/devtest"
 )
-
-//go:embed kernel/language.h
-var languageHeader string
 
 // expression is source in the floats a and b, and in one, an int that the compiler cannot see is 1.
 type expression struct {
@@ -71,9 +72,12 @@ var cudaMeanings = []expression{
 	exactly("min((unsigned char)(255 * one), 251) / 2", 125),
 	exactly("min(3 * one, a_)", 2),
 	exactly("min(max(one, 4), 3)", 3),
+	exactly("max(0, 0.5f * one) + min(2.5f * one, 2) + max(one, 0.25) + min((long long)one << 40, 4)", 7.5),
 	{source: "__saturatef(a)", want: func(a, _ float64) float64 { return min(passingOverNaN(math.Max)(a, 0), 1) }},
 	exactly("halved(one)", 0.5),
 	exactly("(char)(200 * one)", -56),
+	exactly("sizeof(sqrt(a)) + sizeof(floor(a)) + sizeof(log(a)) + sizeof(pow(a, b)) + sizeof(sqrt(2.0))", 24),
+	{source: "pow(a, b)", want: math.Pow, rounded: true},
 	exactly("make_float4(next(&seed), next(&seed), next(&seed), 0).x", 1),
 	exactly("make_float3(next(&seed), next(&seed), next(&seed)).z", 3),
 	exactly("make_float2(next(&seed), next(&seed)).x", 1),
@@ -103,15 +107,7 @@ var afterHeaders = []expression{
 	{source: "fminf(a, b)", want: passingOverNaN(math.Min)},
 	exactly("sizeof(sqrt(a)) + sizeof(floor(a)) + sizeof(fabs(a)) + sizeof(round(a)) + sizeof(pow(a, b))", 20),
 	exactly("sizeof(sqrt(2.0)) + sizeof(pow(2.0, 0.5))", 16),
-}
-
-const onAGPU = "defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)"
-
-func inLanguage(source string) rtc.Program {
-	return rtc.Program{
-		Source:  "#if " + onAGPU + "\n#define GPU 1\n#else\n#define GPU 0\n#endif\n#include \"language.h\"\n#include \"kernel.h\"\n",
-		Headers: map[string]string{"language.h": languageHeader, "kernel.h": source},
-	}
+	exactly("__expf(one - 1) + (uint8_t)(257 * one) + (bool)0.5f + true + (uint64_t)1 + (int)M_PI + isnan(NAN) + isinf(INFINITY)", 10),
 }
 
 // evaluator gives a kernel that works out every expression, for one pair of floats in each cell of its grid.
@@ -120,7 +116,7 @@ func evaluator(prelude string, expressions []expression) rtc.Program {
 	for i, e := range expressions {
 		fmt.Fprintf(&body, "  seed = 0, out[%d] = %s;\n", i, e.source)
 	}
-	return inLanguage(prelude + fmt.Sprintf(`
+	return convert.InLanguage(prelude + fmt.Sprintf(`
 typedef struct { const float *in; float *out; int one; } Args;
 DEVICE float halved(int n) { auto x = 0.5f * n; return x; }
 DEVICE float next(int *seed) { return ++*seed; }
@@ -128,16 +124,19 @@ DEVICE void work(Args args, int cell) {
   float a = args.in[2 * cell], b = args.in[2 * cell + 1], *out = args.out + %d * cell;
   int one = args.one, a_ = 2, seed;
 %s}
-#if GPU
+#if GSTGPU_GPU
 extern "C" __global__ void evaluate(Args args) { work(args, blockIdx.x); }
 #else
+#ifdef __cplusplus
+extern "C"
+#endif
 void evaluate(const void *args, const unsigned *block, const unsigned *grid, void *shared) { work(*(const Args *)args, block[0]); }
 #endif
 `, len(expressions), &body))
 }
 
 // languagePairs gives every pair of awkward values, and then random ones of every size.
-func languagePairs() (pairs []float32) {
+func languagePairs(randomRounds int) (pairs []float32) {
 	awkward := []float32{float32(math.NaN())}
 	for _, v := range []float64{
 		0, 1e-42, 1e-20, 1e-4, 0.49999997, 0.5, 0.999, 1, 1.001, 1.5, 2, 2.5, 3, math.Pi, 31.5, 88, 100, 128, 1000.5, 10000,
@@ -151,7 +150,7 @@ func languagePairs() (pairs []float32) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range randomRounds {
 		pairs = append(pairs, 2*random.Float32(), 64*random.Float32()-32,
 			float32(200*random.Float64()-100), float32(random.IntN(21)-10),
 			float32(math.Exp2(24*random.Float64()-4)), random.Float32(),
@@ -177,8 +176,7 @@ func (e expression) accepts(got, want float32, gpu bool) bool {
 	return math.Abs(float64(got-want)) <= math.Ldexp(ulps, exponent-24)
 }
 
-func checkExpressions(t *testing.T, d *device.Device, prelude string, expressions []expression) {
-	pairs := languagePairs()
+func checkExpressions(t *testing.T, d *device.Device, prelude string, expressions []expression, pairs []float32) {
 	in, _ := binary.Append(nil, binary.LittleEndian, pairs)
 	out := make([]byte, len(pairs)/2*len(expressions)*4)
 	s, from, to := devtest.Stream(t, d), devtest.Alloc(t, d, len(in)), devtest.Alloc(t, d, len(out))
@@ -198,7 +196,7 @@ func checkExpressions(t *testing.T, d *device.Device, prelude string, expression
 	}
 }
 
-const withHeaders = "#include <math.h>\n#include <stdlib.h>\n"
+const withHeaders = "#include <math.h>\n#include <stdlib.h>\n#include <stdint.h>\n#include <stdbool.h>\n#include <string.h>\n"
 
 // ownNames is what kernels define for themselves where the language has no such thing.
 const ownNames = `
@@ -207,17 +205,21 @@ DEVICE float3 sqrt(float3 v) { return make_float3(sqrtf(v.x), sqrtf(v.y), sqrtf(
 DEVICE float3 pow(float3 v, float e) { return make_float3(powf(v.x, e), powf(v.y, e), powf(v.z, e)); }
 DEVICE float random(float2 at) { return at.x + at.y; }
 DEVICE float stepped(float round) { float floor = 2, exp = 1, abs = 4; return round + floor + exp + abs; }
-#if GPU
+`
+
+// ownOverloads and ownReplacements each define overloads, as C++ and as only C allow.
+const ownOverloads = `
 DEVICE float2 abs(float2 v) { return make_float2(abs(v.x), abs(v.y)); }
 DEVICE float2 min(float2 v, float m) { return make_float2(min(v.x, m), min(v.y, m)); }
 DEVICE float2 powf(float2 v, float e) { return make_float2(powf(v.x, e), powf(v.y, e)); }
 DEVICE float overloads(int one) { return powf(min(abs(make_float2(-9 * one, 0)), 3), 2).x; }
-#else
+`
+
+const ownReplacements = `
 DEVICE float floor(float x) { return x + 1; }
 static const float log = 2;
 float expf(float x) { return 3 * x; }
 DEVICE float overloads(int one) { return expf(floor(log * one)); }
-#endif
 `
 
 var ownMeanings = []expression{
@@ -228,15 +230,100 @@ var ownMeanings = []expression{
 	exactly("overloads(one)", 9),
 }
 
+// inCPP makes a kernel C++ on the host too.
+const inCPP = "template <class T> struct OnlyCPP {};\n"
+
+// staysC fails where the host has to fall back on C++.
+const staysC = "\n#if !GSTGPU_GPU && defined(__cplusplus)\n#error this must need no g++\n#endif\n"
+
+// trial is a kernel's own definitions, and what they and the language must then give.
+type trial struct {
+	prelude     string
+	expressions []expression
+	// needsCPP says that the kernel is not valid C, and onlyC that it is nothing else.
+	needsCPP, onlyC bool
+}
+
+func trials() map[string]trial {
+	all := map[string]trial{
+		"numbers":     {prelude: tables, expressions: slices.Concat(cudaMeanings, numberMeanings)},
+		"numbers-cpp": {prelude: inCPP + withHeaders + tables, expressions: slices.Concat(cudaMeanings, numberMeanings), needsCPP: true},
+		"calls":       calls,
+		"headers":     {prelude: withHeaders, expressions: afterHeaders},
+		"vectors":     {prelude: shaderStyle, expressions: vectorMeanings, needsCPP: true},
+		"own-maths":   {prelude: ownNames + ownOverloads, expressions: ownMeanings, needsCPP: true},
+		"own-maths-c": {prelude: ownNames + ownReplacements, expressions: ownMeanings, onlyC: true},
+	}
+	maps.Copy(all, ownTrials)
+	return all
+}
+
 func TestLanguageMeansWhatCUDAMeans(t *testing.T) {
+	t.Parallel()
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
-		checkExpressions(t, d, "", cudaMeanings)
-		checkExpressions(t, d, withHeaders, afterHeaders)
-		checkExpressions(t, d, ownNames, ownMeanings)
+		for name, trial := range trials() {
+			if trial.onlyC && d.Info().Vendor != device.CPU {
+				continue
+			}
+			t.Run(name, func(t *testing.T) {
+				if !trial.needsCPP {
+					trial.prelude += staysC
+				}
+				checkExpressions(t, d, trial.prelude, trial.expressions, languagePairs(5000))
+			})
+		}
 	})
 }
 
+// The emulator runs hipRTC's code for gfx942.
+func TestLanguageMeansTheSameOnEmulatedAMD(t *testing.T) {
+	amdtest.Run(t, amdtest.HIP, func(t *testing.T, _ *amdtest.StandIn) {
+		d, err := device.Open(device.AMD, 0)
+		devtest.Check(t, err)
+		t.Cleanup(func() { devtest.Check(t, d.Close()) })
+		// It is slow, and every seventh pair still has each awkward value in both places.
+		var pairs []float32
+		for i, all := 0, languagePairs(0); i < len(all); i += 2 * 7 {
+			pairs = append(pairs, all[i:i+2]...)
+		}
+		for name, trial := range trials() {
+			if !trial.onlyC && name != "calls" && name != "numbers-cpp" {
+				t.Run(name, func(t *testing.T) { checkExpressions(t, d, trial.prelude, trial.expressions, pairs) })
+			}
+		}
+	})
+}
+
+const nvidiaTarget, amdTarget rtc.Target = "sm_90", "gfx942"
+
+func compileFor(t *testing.T, target rtc.Target, p rtc.Program) (*rtc.Result, error) {
+	t.Helper()
+	if target == rtc.Host {
+		devtest.NeedsToolchain(t)
+		return rtc.Compile(p, target, rtc.Native)
+	}
+	variable := map[rtc.Target]string{nvidiaTarget: "GSTGPU_CUDA_PREFIX", amdTarget: "GSTGPU_ROCM_PREFIX"}[target]
+	compiler, err := rtc.LoadFrom(target.Kind(), devtest.Prefix(t, variable))
+	devtest.Check(t, err)
+	return compiler.Compile(p, target, rtc.Bitcode)
+}
+
+// mustCompile requires that the compilers take a program, with no warning about the language's own text.
+func mustCompile(t *testing.T, p rtc.Program, targets ...rtc.Target) {
+	t.Helper()
+	for _, target := range targets {
+		if result, err := compileFor(t, target, p); err != nil {
+			t.Error(err)
+		} else if ownText.MatchString(result.Log) {
+			t.Errorf("%s warns of the language itself:\n%s", target, result.Log)
+		}
+	}
+}
+
+var ownText = regexp.MustCompile(`gstgpu_\w+[^.\w]|the language|(language|library)\w*\.h`)
+
 func TestLanguageCompilesForBothVendors(t *testing.T) {
+	t.Parallel()
 	// No GPU is needed to see the types, which is where HIP differs from CUDA.
 	const types = `
 template <class A, class B> struct Same;
@@ -244,16 +331,12 @@ template <class A> struct Same<A, A> {};
 __device__ void types(int i, unsigned u, unsigned char c, float f) {
   Same<decltype(min(i, u)), unsigned>(), Same<decltype(max(c, i)), int>(), Same<decltype(min(f, f)), float>();
   Same<decltype(abs(f)), float>(), Same<decltype(min(c, c)), int>();
-}`
-	for target, variable := range map[rtc.Target]string{"sm_90": "GSTGPU_CUDA_PREFIX", "gfx942": "GSTGPU_ROCM_PREFIX"} {
-		compiler, err := rtc.LoadFrom(target.Kind(), devtest.Prefix(t, variable))
-		devtest.Check(t, err)
-		for _, p := range []rtc.Program{evaluator(types, cudaMeanings), evaluator(withHeaders, afterHeaders), evaluator(ownNames, ownMeanings)} {
-			result, err := compiler.Compile(p, target, rtc.Native)
-			devtest.Check(t, err)
-			if strings.Contains(result.Log, "gstgpu_") {
-				t.Errorf("%s warns of the language itself:\n%s", target, result.Log)
-			}
+}
+`
+	mustCompile(t, evaluator(types+calls.prelude, calls.expressions), nvidiaTarget, amdTarget)
+	for name, trial := range trials() {
+		if !trial.onlyC {
+			t.Run(name, func(t *testing.T) { mustCompile(t, evaluator(trial.prelude, trial.expressions), nvidiaTarget) })
 		}
 	}
 }
@@ -261,7 +344,7 @@ __device__ void types(int i, unsigned u, unsigned char c, float f) {
 func TestNVIDIAPowersUseTheHardware(t *testing.T) {
 	compiler, err := rtc.LoadFrom(rtc.NVRTC, devtest.Prefix(t, "GSTGPU_CUDA_PREFIX"))
 	devtest.Check(t, err)
-	result, err := compiler.Compile(inLanguage(`__global__ void tone(float *p) { *p = powf(*p, 1 / 2.2f); }`), "sm_90", rtc.PTX)
+	result, err := compiler.Compile(convert.InLanguage(`__global__ void tone(float *p) { *p = powf(*p, 1 / 2.2f); }`), "sm_90", rtc.PTX)
 	devtest.Check(t, err)
 	if ptx := string(result.Code); !strings.Contains(ptx, "lg2.approx") || strings.Contains(ptx, "bra") || strings.Contains(ptx, "call") {
 		t.Errorf("a constant exponent should need no branch or call:\n%s", ptx)
@@ -270,7 +353,7 @@ func TestNVIDIAPowersUseTheHardware(t *testing.T) {
 
 // A loop that calls the C library for each pixel does not vectorise.
 func TestHostMathsCallsNoLibrary(t *testing.T) {
-	p := inLanguage(`float all(float a, float b) {
+	p := convert.InLanguage(`float all(float a, float b) {
   return fminf(a, b) + fmaxf(a, b) + powf(a, b) + expf(a) + exp2f(a) + logf(a) + log2f(a) + sinf(a) + cosf(a) + hypotf(a, b);
 }`)
 	result, err := rtc.Compile(p, rtc.Host, rtc.Native)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -112,7 +111,7 @@ var callParameters = map[access]string{
 // A GPU compiler includes them, each in a namespace. The host's compiles each as a unit of its own.
 func (t *text) userKernels(key programKey) (headers map[string]string, units []string) {
 	kernels := key.kernels()
-	var shared, language text
+	var shared text
 	shared.include("format", "user_shared", "picture")
 	for i, k := range kernels {
 		shared.linef("typedef struct __attribute__((aligned(8))) { %s} gstgpu_Params_%d;", cmp.Or(k.fields, "float gstgpu_none; "), i)
@@ -121,10 +120,7 @@ func (t *text) userKernels(key programKey) (headers map[string]string, units []s
 		shared.linef("GSTGPU_SHARED void gstgpu_kernel_%d("+parameters+");", i, i)
 		shared.line("#endif")
 	}
-	language.line("#define GPU GSTGPU_GPU")
-	language.include("language", "user_division")
-	language.line("#undef GPU")
-	headers = map[string]string{"gstgpu_shared.h": shared.String(), "gstgpu_language.h": language.String()}
+	headers = map[string]string{"gstgpu_shared.h": shared.String(), "gstgpu_language.h": languageHeader()}
 
 	t.line(`#include "gstgpu_shared.h"`)
 	t.line("#if GSTGPU_NAMESPACES")
@@ -133,7 +129,7 @@ func (t *text) userKernels(key programKey) (headers map[string]string, units []s
 		name := fmt.Sprintf("gstgpu_kernel_%d.h", i)
 		headers[name] = key.userKernelFile(i, k)
 		include := fmt.Sprintf("#include %q\n", name)
-		units = append(units, "#include \"gstgpu_shared.h\"\n#include \"gstgpu_language.h\"\n"+include)
+		units = append(units, kernelUnit(name, k.source))
 		// A lone kernel stays outside any namespace, where its functions overload CUDA's rather than hide them.
 		if len(kernels) > 1 {
 			include = fmt.Sprintf("namespace gstgpu_user_%d {\n%s}\nusing gstgpu_user_%[1]d::gstgpu_kernel_%[1]d;\n", i, include)
@@ -143,17 +139,6 @@ func (t *text) userKernels(key programKey) (headers map[string]string, units []s
 	t.line("#endif")
 	return headers, units
 }
-
-// languageNames are the functions, and the macros like them, that kernel/language.h mentions.
-var languageNames = sync.OnceValue(func() map[string]bool {
-	var language text
-	language.include("language")
-	names, all := map[string]bool{}, readKernel(language.String()).tokens
-	for i, name := range all {
-		names[name] = names[name] || identifier.MatchString(name) && all.at(i+1) == "("
-	}
-	return names
-})
 
 // userKernelFile is a user's source between what it needs and what calls it.
 func (key programKey) userKernelFile(i int, k kernelKey) string {
@@ -167,6 +152,8 @@ func (key programKey) userKernelFile(i int, k kernelKey) string {
 	}
 	var t text
 	t.define(defines...)
+	library := libraryFor(k.source, i, len(key.kernels()))
+	library.open(&t)
 	t.include("user_image")
 	if k.access.readsCodes() {
 		t.include("user_codes")
@@ -179,14 +166,7 @@ func (key programKey) userKernelFile(i int, k kernelKey) string {
 	}
 	t.line(entry, ";")
 	scan := scanKernel(k.source)
-	// C cannot overload, so a function of the kernel's own takes the place of the language's.
-	t.line("#if !GSTGPU_NAMESPACES")
-	for _, name := range scan.functions {
-		if languageNames()[name] {
-			t.linef("#undef %s\n#define %[1]s gstgpu_own_%[1]s", name)
-		}
-	}
-	t.line("#endif")
+	t.replaceInC(scan.functions)
 	t.linef(`#line 1 "%s"`, strings.Map(func(r rune) rune {
 		if r == '"' || r == '\\' || !unicode.IsPrint(r) {
 			return '_'
@@ -200,6 +180,7 @@ func (key programKey) userKernelFile(i int, k kernelKey) string {
 		}
 	}
 	t.include("user_call")
+	library.close(&t)
 	for _, d := range defines {
 		name, _, _ := strings.Cut(d.name, "(")
 		t.line("#undef ", name)

@@ -3,7 +3,7 @@
 // division instruction becomes an assembler macro that steps around those two cases. The prefix ds changes
 // nothing but the spelling, so that the macro does not call itself.
 
-#if defined(__x86_64__) && !GSTGPU_NAMESPACES
+#if defined(__x86_64__)
 #define GSTGPU_DIVISION(name, size, is_signed, quotient, remainder) \
   __asm__(".macro " name size " divisor:vararg\n" \
           "  cmp" size " $0, \\divisor\n" \

@@ -7,18 +7,19 @@
 #define GROUP_LIMIT 256
 #define STACK_BYTES (128 << 10)
 
+#define __ldcs(p) (*(p))
+#define __ldca(p) (*(p))
+
+// A user's kernel is a unit of its own, which needs none of the rest.
+#ifndef KERNEL_UNIT
+
 typedef struct __attribute__((aligned(16))) { unsigned x, y, z, w; } uint4;
 typedef struct __attribute__((aligned(8))) { unsigned x, y; } uint2;
 typedef struct __attribute__((aligned(16))) { float x, y, z, w; } float4;
 typedef struct __attribute__((aligned(8))) { float x, y; } float2;
 
 #define __device__
-#define __ldcs(p) (*(p))
-#define __ldca(p) (*(p))
 #define make_float4(...) ((float4){__VA_ARGS__})
-
-// A user's kernel is a unit of its own, which needs none of the rest.
-#ifndef KERNEL_UNIT
 
 #include <stdlib.h>
 #include <ucontext.h>

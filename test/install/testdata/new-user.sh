@@ -9,6 +9,9 @@ install ./gstgpu_*.deb
 if ldd -r /usr/lib/*/gstreamer-1.0/libgstgpu.so 2>&1 | grep -E 'not found|undefined symbol'; then exit 1; fi
 gstgpu doctor
 test -z "$(dpkg --verify gstgpu)"
+# They bring no g++, which only a kernel with vector operators asks for.
+echo 'DEVICE float4 pixel(Image in, int x, int y, Params p) { return 1 - at(in, x, y); }' >negative.cu
+gstgpu check negative.cu | grep 'install g++'
 
 install gstreamer1.0-tools gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
 gst-launch-1.0 -q filesrc location=in.yuv ! rawvideoparse format=i420 width=1280 height=720 framerate=30/1 ! \
