@@ -104,18 +104,22 @@ func (c *compileFlags) run(files []string, stdout, stderr io.Writer) error {
 	return err
 }
 
-func (c *compileFlags) read(path string) (rtc.Program, error) {
-	p := c.program
+func readSource(path string) (string, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
-		return p, fmt.Errorf("cannot read the source: %w", err)
+		return "", fmt.Errorf("cannot read the source: %w", err)
+	}
+	return kerneltext.Clean(path, string(source))
+}
+
+func (c *compileFlags) read(path string) (p rtc.Program, err error) {
+	p = c.program
+	if p.Source, err = readSource(path); err != nil {
+		return p, err
 	}
 	in, _ := os.Stat(path)
 	if out, err := os.Stat(c.out); err == nil && os.SameFile(in, out) {
 		return p, usageError("the output would overwrite the source")
-	}
-	if p.Source, err = kerneltext.Clean(path, string(source)); err != nil {
-		return p, err
 	}
 	p.Name, p.Defines = path, map[string]string{}
 	p.IncludeDirs = append([]string{filepath.Dir(path)}, p.IncludeDirs...)

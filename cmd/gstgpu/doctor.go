@@ -51,19 +51,31 @@ func doctor(*flag.FlagSet) action {
 	return func(_ []string, stdout, _ io.Writer) error {
 		c := &checkup{w: stdout}
 		c.plugin()
-		for _, kind := range []rtc.Kind{rtc.NVRTC, rtc.HIPRTC, rtc.HostC} {
-			if compiler, err := rtc.Load(kind); err != nil {
-				c.say("absent", kind.String(), "%v", err)
-			} else {
-				c.say("ok", kind.String(), "%s, from %s", compiler.Name(), compiler.Path())
-			}
-		}
+		c.compilers()
 		c.devices()
 		c.cache()
 		if c.failed > 0 {
 			return fmt.Errorf("%d of the checks failed", c.failed)
 		}
 		return nil
+	}
+}
+
+var compilerKinds = []rtc.Kind{rtc.NVRTC, rtc.HIPRTC, rtc.HostC}
+
+func (c *checkup) compilers() {
+	for _, kind := range compilerKinds {
+		compiler, err := rtc.Load(kind)
+		if err != nil {
+			c.say("absent", kind.String(), "%v", err)
+			continue
+		}
+		c.say("ok", kind.String(), "%s, from %s", compiler.Name(), compiler.Path())
+		if err := compiler.CheckCPP(); err != nil {
+			c.say("absent", "C++", "only your own kernels with vector operators or other C++ need it, on the CPU device: %v", err)
+		} else if kind == rtc.HostC {
+			c.say("ok", "C++", "%s also compiles kernels with vector operators", compiler.Name())
+		}
 	}
 }
 

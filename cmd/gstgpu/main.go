@@ -1,4 +1,4 @@
-// Command gstgpu compiles kernels ahead of time, lists devices and checks an installation. Compiling needs no GPU.
+// Command gstgpu checks kernels and compiles them ahead of time, lists devices and checks an installation. Compiling needs no GPU.
 package main
 
 import (
@@ -19,6 +19,7 @@ type command struct {
 type action func(args []string, stdout, stderr io.Writer) error
 
 var commands = []command{
+	{"check", "[flags] FILE...", "compile a file for gpukernel with every compiler present, and report each", check},
 	{"compile", "--target TARGET [flags] -o OUT FILE", "compile a kernel to a CUBIN, PTX, an AMD code object or bitcode", compile},
 	{"precompile", "[flags] [IN:OUT ...]", "fill the kernel cache, for a host with no compiler", precompile},
 	{"devices", "", "list the devices", devices},
