@@ -50,7 +50,7 @@ void gstgpu_tiles(const Args *args, const u32 cell[3], const u32 grid[3], float 
   const Rect tile = {x0, y0, least(x0 + a.tile_w, a.width), least(y0 + a.tile_h, a.height)};
   const Rows rows = take_rows(&scratch, tile.x1 - tile.x0);
   for (int y = tile.y0; y < tile.y1; y += OUT.sub_y) {
-    EACH(c, if (OUT.c[c].bits) ROLLED for (int j = 0; has_row(c, j) && y + j < tile.y1; j++) {
+    EACH(c, if (OUT.c[c].bits) ROLLED for (int j = 0; j < least(OUT.sub_y / OUT.c[c].sub_y, tile.y1 - y); j++) {
       const int count = divide_up(tile.x1 - tile.x0, OUT.c[c].sub_x);
       float *line = rows.v[j][c];
       gstgpu_kernel_0(&args->layer.constants.params_0, c, tile.x0 / OUT.c[c].sub_x, y / OUT.c[c].sub_y + j, line, count);
