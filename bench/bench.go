@@ -45,6 +45,10 @@ func Main(w Workers, args []string, out io.Writer) error {
 	flags.BoolVar(&s.quick, "quick", false, "only try the rows: the figures mean nothing")
 	flags.StringVar(&s.without, "without", "", "leave out these `PEERS`: cuda, hip or cuda,hip")
 	flags.StringVar(&s.against, "against", "", "also time the elements of a release, given its own build of this `PROGRAM`")
+	flags.Func("only", "sweep only the neighbourhoods whose names match this `REGEXP`", func(text string) (err error) {
+		s.only, err = regexp.Compile(text)
+		return err
+	})
 	flags.Usage = func() { usage(flags) }
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return nil
@@ -80,12 +84,17 @@ func Main(w Workers, args []string, out io.Writer) error {
 		switch f.Name {
 		case "quick", "without":
 			command = append(command, fmt.Sprintf("-%s=%v", f.Name, f.Value))
+		case "only":
+			command = append(command, fmt.Sprintf("-only=%q", s.only))
 		case "against":
 			command = append(command, "-against RELEASE")
 		}
 	})
 	r.Command, r.Processor = strings.Join(append(command, flags.Args()...), " "), processor()
 	start := time.Now()
+	if *budget > 0 {
+		s.deadline = start.Add(*budget)
+	}
 	if onGPU {
 		r.Device = s.device.Info().Name
 		if s.ceilings, err = measureCeilings(s.device); err != nil {
@@ -110,7 +119,7 @@ func Main(w Workers, args []string, out io.Writer) error {
 		unsaved = r.write(*dir)
 	}
 	for _, row := range chosen {
-		if *budget > 0 && time.Since(start) > *budget {
+		if s.isLate() {
 			fmt.Fprintln(out, row.id, "was not started: the time is up")
 			continue
 		}
@@ -129,8 +138,8 @@ func usage(flags *flag.FlagSet) {
 	w := flags.Output()
 	fmt.Fprintln(w, "usage: ./dev bench [FLAG...] [ROW...]")
 	flags.PrintDefaults()
-	fmt.Fprintln(w, "\nA ROW is a name, a group, or a conversion such as NV12:3840x2160:RGBA:1280x720[:method=lanczos]. With none, all run.")
-	for _, r := range rows {
+	fmt.Fprintln(w, "\nA ROW is a name, a group, or a conversion such as NV12:3840x2160:RGBA:1280x720[:method=lanczos]. With none, all run but the sweeps.")
+	for _, r := range slices.Concat(rows, sweeps) {
 		fmt.Fprintf(w, "  %-13s %-5s %s\n", r.id, r.group, r.about)
 	}
 }
@@ -145,7 +154,7 @@ func choose(names []string, onGPU bool) ([]row, error) {
 	}
 	var chosen []row
 	for _, name := range names {
-		found := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !strings.EqualFold(name, r.id) && (name != r.group || name == "") })
+		found := slices.DeleteFunc(slices.Concat(rows, sweeps), func(r row) bool { return !strings.EqualFold(name, r.id) && (name != r.group || name == "") })
 		if m := spelledOut.FindStringSubmatch(name); m != nil {
 			size := func(i int) int { n, _ := strconv.Atoi(m[i]); return n }
 			c := from(frame(convert.Format(m[1]), size(2), size(3)), frame(convert.Format(m[4]), size(5), size(6))).with(m[7])

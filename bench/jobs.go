@@ -24,6 +24,15 @@ func chain(in worker.Frame, hops ...hop) worker.Pipeline {
 	return worker.Pipeline{Text: strings.Join(append(parts, sink), " ! "), Caps: from(in, in).caps(), VideoMeta: true}
 }
 
+// hostChain is a chain on the CPU device, whose frames stay in system memory.
+func hostChain(in worker.Frame, hops ...hop) worker.Pipeline {
+	parts := []string{"identity name=in0"}
+	for _, h := range hops {
+		parts = append(parts, h.element, "video/x-raw,"+fields(h.out, ""))
+	}
+	return worker.Pipeline{Text: strings.Join(append(parts, sink), " ! "), Caps: from(in, in).caps(), Read: worker.ReadHost}
+}
+
 // kernel gives a gpukernel with one of the shipped files.
 func (s *session) kernel(name, params string) hop {
 	return hop{fmt.Sprintf("gpukernel location=%q params=%q", filepath.Join(s.kernels, name+".cu"), params), uhd("NV12")}
@@ -100,9 +109,6 @@ func looks(s *session, id string) []result {
 	p := chain(uhd("NV12"), s.kernel("grade", kernelParams["grade"]), s.kernel("sepia", kernelParams["sepia"]), hop{"@scale", hd("NV12")})
 	r := result{ID: id, Unit: microsAFrame, Target: target{Ratio: 5}, Ours: s.alone(p, mainPace), Peers: s.former(p, pace{200, 5})}
 	r.Floor, r.Copy = s.ceilings.onDevice(from(uhd("NV12"), hd("NV12")).bytes())
-	launches := result{ID: id + "-launches", Work: "The same: kernels launched", Unit: "a frame", Ours: r.Ours, Target: atMost(2)}
-	if r.Ours.ok() {
-		launches.Ours.Samples = []float64{r.Ours.Launches}
-	}
+	launches := result{ID: id + "-launches", Work: "The same: kernels launched", Unit: "a frame", Ours: r.Ours.counting(r.Ours.Launches), Target: atMost(2)}
 	return []result{r, launches}
 }

@@ -27,8 +27,12 @@ type result struct {
 
 // A figure is one contender's samples, or why there are none.
 type figure struct {
-	Name             string
-	Samples          []float64
+	Name    string
+	Samples []float64
+	// CPU is the processor time beside each sample, where that is a time.
+	CPU []float64 `json:",omitempty"`
+	// Special names the special kernel that ours used, if any.
+	Special          string  `json:",omitempty"`
 	Allocs, Launches float64 `json:",omitempty"`
 	Warning, Error   string  `json:",omitempty"`
 }
@@ -51,7 +55,7 @@ func (t target) String() string {
 	case t.OrCopyShare > 0:
 		return fmt.Sprintf("%g× or %.0f%% of copy", t.Ratio, 100*t.OrCopyShare)
 	case t.Ratio > 0:
-		return fmt.Sprintf("%g×", t.Ratio)
+		return fmt.Sprintf("%.3g×", t.Ratio)
 	}
 	return ""
 }
@@ -67,9 +71,26 @@ func (f figure) spread() float64 { return (slices.Max(f.Samples) - slices.Min(f.
 
 // scaled gives the figure in another unit.
 func (f figure) scaled(by float64) figure {
-	f.Samples = slices.Clone(f.Samples)
+	f.Samples, f.CPU = slices.Clone(f.Samples), slices.Clone(f.CPU)
 	for i := range f.Samples {
 		f.Samples[i] *= by
+	}
+	for i := range f.CPU {
+		f.CPU[i] *= by
+	}
+	return f
+}
+
+// onProcessor gives the figure of the processor time.
+func (f figure) onProcessor() figure {
+	f.Samples, f.CPU = f.CPU, nil
+	return f
+}
+
+// counting gives the figure of something else that was counted in the same runs.
+func (f figure) counting(n float64) figure {
+	if f.ok() {
+		f.Samples, f.CPU = []float64{n}, nil
 	}
 	return f
 }

@@ -46,6 +46,7 @@ var rows = []row{
 	{"sharpen", "4K NV12, sharpen.cu", jobsGroup, shippedKernel(6)},
 	{"looks", "4K NV12: grade.cu, sepia.cu, scale to 1080p", jobsGroup, looks},
 	{"cold-start", "First frame of a converter, with empty caches", "", coldStart},
+	{"system", "Some of the jobs again, from and to system memory", jobsGroup, crossingJobs},
 	{"I-strided", "As I, into a sink that takes any strides", "", systemToSystem(true, target{})},
 	{"area", "4K RGBA to 720p, area, against NPP's super-sampling", "npp", besideNPP("area", worker.NPPSuperSampling)},
 	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", besideNPP("lanczos", worker.NPPLanczos)},
@@ -86,17 +87,14 @@ func converting(c conversion, t target) func(*session, string) []result {
 func costOfAFrame(s *session, id string) []result {
 	r := s.convert(id, from(frame("NV12", 64, 64), frame("RGBA", 64, 64)), mainPace, target{Ratio: 1.3})
 	r.Copy = 0
-	allocs := result{ID: id + "-allocs", Work: "Go allocations in row G", Unit: "a frame", Ours: r.Ours, Target: atMost(4)}
-	if r.Ours.ok() {
-		allocs.Ours.Samples = []float64{r.Ours.Allocs}
-	}
+	allocs := result{ID: id + "-allocs", Work: "Go allocations in row G", Unit: "a frame", Ours: r.Ours.counting(r.Ours.Allocs), Target: atMost(4)}
 	return []result{r, allocs}
 }
 
 func uploading(s *session, id string) []result {
 	r := result{ID: id, Unit: microsAFrame, Target: target{Ratio: 2}, Floor: s.ceilings.acrossBus(uhd("NV12").Bytes(), 0)}
 	r.Ours, r.Peers = s.race(upload(uhd("NV12")), pace{60, 5})
-	return []result{r}
+	return []result{r, processorTime(r)}
 }
 
 func systemToSystem(videoMeta bool, t target) func(*session, string) []result {
@@ -108,7 +106,10 @@ func systemToSystem(videoMeta bool, t target) func(*session, string) []result {
 		}
 		r := result{ID: id, Unit: microsAFrame, Target: t, Floor: s.ceilings.acrossBus(c.in.Bytes(), c.out.Bytes())}
 		r.Ours, r.Peers = s.race(p, at)
-		return []result{r}
+		if videoMeta {
+			return []result{r}
+		}
+		return []result{r, processorTime(r)}
 	}
 }
 
@@ -175,7 +176,7 @@ func tensors(s *session, id string) []result {
 		if f[1].ok() && f[2].ok() {
 			sum := figure{Name: "cuda + PyTorch"}
 			for i, t := range f[1].Samples {
-				sum.Samples = append(sum.Samples, t+f[2].Samples[i])
+				sum.Samples, sum.CPU = append(sum.Samples, t+f[2].Samples[i]), append(sum.CPU, f[1].CPU[i]+f[2].CPU[i])
 			}
 			r.Peers = []figure{sum}
 		}
@@ -216,15 +217,7 @@ func (s *session) onCPU(c conversion, threads int) entrant {
 
 func oneThread(s *session, id string) []result {
 	var results []result
-	for i, v := range []struct {
-		conversion
-		ratio float64
-	}{
-		{from(hd("NV12"), hd("RGBA")), 2.5},
-		{from(hd("I420"), hd("BGRA")), 2.5},
-		{from(hd("RGBA"), hd("NV12")), 2.5},
-		{from(uhd("NV12"), hd("NV12")), 1.5},
-	} {
+	for i, v := range []conversion{from(hd("NV12"), hd("RGBA")), from(hd("I420"), hd("BGRA")), from(hd("RGBA"), hd("NV12")), from(uhd("NV12"), hd("NV12"))} {
 		// bilinear2 is the triangle that widens with the ratio, as ours does.
 		element := "videoconvertscale n-threads=1"
 		if v.in.Width != v.out.Width {
@@ -232,12 +225,15 @@ func oneThread(s *session, id string) []result {
 		}
 		p := v.onHost(element)
 		p.Needs = "liborc"
-		f := s.time(pace{24, 5}, s.onCPU(v.conversion, 1),
+		f := s.time(pace{24, 5}, s.onCPU(v, 1),
 			entrant{"videoconvertscale", s.baselineHost("ORC"), worker.Job{Pipeline: &p}},
 			entrant{"swscale", s.baselineHost("swscale"), worker.Job{Swscale: &worker.Resize{In: v.in, Out: v.out, Filter: worker.SwscaleBilinear}}})
 		results = append(results, result{
 			ID: fmt.Sprint(id, "-", i+1), Work: "CPU, one thread: " + v.String(), Unit: microsAFrame,
-			Ours: f[0], Peers: f[1:2], Beside: f[2:], Target: target{Ratio: v.ratio},
+			Ours: f[0], Peers: f[1:2], Target: target{Ratio: 2.5},
+		}, result{
+			ID: fmt.Sprint(id, "-", i+1, "-swscale"), Work: "The same against swscale", Unit: microsAFrame,
+			Ours: f[0], Peers: f[2:], Target: target{Ratio: 1},
 		})
 	}
 	return results

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -60,10 +61,16 @@ type session struct {
 	quick    bool
 	// without names peers to leave out.
 	without string
-	hosts   map[string]*host
+	// only picks parts of the sweep by name, unless it is nil.
+	only *regexp.Regexp
+	// deadline is when to start no more work, unless it is zero.
+	deadline time.Time
+	hosts    map[string]*host
 	// record prints and saves a result. A row that takes long calls it as it goes, rather than returning them all.
 	record func(result)
 }
+
+func (s *session) isLate() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
 
 // families gives ours and then the peers that can run on the device.
 func (s *session) families() []family {
@@ -146,9 +153,9 @@ func (s *session) time(at pace, entrants ...entrant) []figure {
 	if s.quick {
 		at = pace{min(at.frames, 4), min(at.runs, 2)}
 	}
-	errs := make([]error, len(entrants))
+	opened, errs := make([]worker.Reply, len(entrants)), make([]error, len(entrants))
 	together(len(entrants), func(i int) {
-		_, errs[i] = entrants[i].host.ask(worker.Request{Open: &entrants[i].job}, s.patience)
+		opened[i], errs[i] = entrants[i].host.ask(worker.Request{Open: &entrants[i].job}, s.patience)
 	})
 	figures := make([]figure, len(entrants))
 	for i, e := range entrants {
@@ -156,7 +163,10 @@ func (s *session) time(at pace, entrants ...entrant) []figure {
 		if errs[i] == nil {
 			reply, errs[i] = e.host.ask(worker.Request{Frames: at.frames, Runs: at.runs}, s.patience)
 		}
-		figures[i] = figure{Name: e.name, Samples: reply.Micros, Allocs: reply.Allocs, Launches: reply.Launches, Warning: reply.Warning}
+		figures[i] = figure{
+			Name: e.name, Samples: reply.Micros, CPU: reply.CPU, Allocs: reply.Allocs, Launches: reply.Launches,
+			Special: opened[i].Special, Warning: reply.Warning,
+		}
 		if errs[i] != nil {
 			figures[i] = failed(e.name, errs[i])
 		}

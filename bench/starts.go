@@ -34,8 +34,11 @@ func startingJobs() (converter, mix string) {
 	return oneFrame(c.in) + c.converter() + written, mix + " ! DEVICE," + fields(hd("NV12"), "") + written + inputs
 }
 
+// A startTime is how long a process took to its first frame, and the processor time of it and its compilers.
+type startTime struct{ wall, cpu time.Duration }
+
 // starts times a pipeline three times in each family, after a round that only warms what is not emptied.
-func starts(families []family, once func(family) (time.Duration, error)) []figure {
+func starts(families []family, once func(family) (startTime, error)) []figure {
 	figures := make([]figure, len(families))
 	for round := range 4 {
 		for i, family := range families {
@@ -43,7 +46,7 @@ func starts(families []family, once func(family) (time.Duration, error)) []figur
 				if d, err := once(family); err != nil {
 					*f = failed(family.name(), err)
 				} else if round > 0 {
-					f.Name, f.Samples = family.name(), append(f.Samples, d.Seconds()*1e3)
+					f.Name, f.Samples, f.CPU = family.name(), append(f.Samples, d.wall.Seconds()*1e3), append(f.CPU, d.cpu.Seconds()*1e3)
 				}
 			}
 		}
@@ -53,7 +56,7 @@ func starts(families []family, once func(family) (time.Duration, error)) []figur
 
 func firstFrame(s *session, id string) []result {
 	c := from(hd("NV12"), hd("RGBA"))
-	f := starts(s.families(), func(f family) (time.Duration, error) {
+	f := starts(s.families(), func(f family) (startTime, error) {
 		return s.timeToEOS(f.expand(oneFrame(c.in)+c.converter()+written), s.vendorVariable())
 	})
 	return []result{{ID: id, Unit: "ms", Ours: f[0], Peers: f[1:], Target: target{Ratio: 1}}}
@@ -71,7 +74,7 @@ func (s *session) coldStarts(id string, families []family, vendor string, t targ
 	converter, mix := startingJobs()
 	results := []result{{ID: id}, {ID: id + "-mix", Work: "The same for a mix of four formats"}}
 	for i, pipeline := range []string{converter, mix} {
-		f := starts(families, func(f family) (d time.Duration, err error) {
+		f := starts(families, func(f family) (d startTime, err error) {
 			err = withEmptyCaches(func(env []string) (err error) {
 				d, err = s.timeToEOS(f.expand(pipeline), append(env, vendor)...)
 				return err
@@ -92,7 +95,7 @@ func withEmptyCaches(run func(env []string) error) error {
 	return errors.Join(run([]string{"GST_GPU_CACHE_DIR=" + dir + "/ours", "CUDA_CACHE_PATH=" + dir + "/cuda"}), os.RemoveAll(dir))
 }
 
-func (s *session) timeToEOS(pipeline string, env ...string) (time.Duration, error) {
+func (s *session) timeToEOS(pipeline string, env ...string) (startTime, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), s.patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "gst-launch-1.0", strings.Fields(pipeline)...)
@@ -101,22 +104,22 @@ func (s *session) timeToEOS(pipeline string, env ...string) (time.Duration, erro
 	cmd.Stderr, cmd.WaitDelay = &complaints, time.Second
 	out, err := cmd.StdoutPipe()
 	if err != nil {
-		return 0, err
+		return startTime{}, err
 	}
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
-		return 0, err
+		return startTime{}, err
 	}
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if strings.Contains(lines.Text(), "Got EOS") {
 			elapsed := time.Since(start)
 			cancel()
 			_ = cmd.Wait()
-			return elapsed, nil
+			return startTime{elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
 		}
 	}
 	err = cmd.Wait()
-	return 0, fmt.Errorf("gst-launch-1.0 gave no frame (%w): %s", err, &complaints)
+	return startTime{}, fmt.Errorf("gst-launch-1.0 gave no frame (%w): %s", err, &complaints)
 }
 
 // changingMix runs in a worker of its own, which has compiled nothing.

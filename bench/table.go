@@ -24,13 +24,17 @@ func number(v float64) string {
 }
 
 func (f figure) String() string {
-	switch {
-	case !f.ok():
+	if !f.ok() {
 		return "failed"
-	case len(f.Samples) == 1:
-		return number(f.median())
 	}
-	return fmt.Sprintf("%s ±%.0f%%", number(f.median()), 50*f.spread())
+	text := number(f.median())
+	if len(f.Samples) > 1 {
+		text += fmt.Sprintf(" ±%.0f%%", 50*f.spread())
+	}
+	if cpu := f.onProcessor(); cpu.ok() {
+		text += ", CPU " + number(cpu.median())
+	}
+	return text
 }
 
 // cells follow columns.
@@ -86,7 +90,7 @@ func (r report) hardware() string {
 // printLine shows a result as it comes, without the columns that it leaves empty.
 func printLine(w io.Writer, r result) {
 	c := r.cells()
-	line := fmt.Sprintf("%-14s %-58s %-11s %-11s %7s %-11s", c[0], c[1], c[3], c[2], c[5], c[7])
+	line := fmt.Sprintf("%-14s %-58s %-21s %-11s %7s %-11s", c[0], c[1], c[3], c[2], c[5], c[7])
 	for _, part := range [][2]string{{"target %s", c[6]}, {"%s", c[4]}, {"floor %s", c[8]}, {"floor/ours %s", c[9]}, {"%s of copy bandwidth", c[10]}} {
 		if part[1] != "" {
 			line += " | " + fmt.Sprintf(part[0], part[1])
@@ -119,7 +123,7 @@ func (r report) markdown() string {
 	}
 	table(false)
 	if slices.ContainsFunc(r.Results, func(r result) bool { return r.Detail }) {
-		b.WriteString("\n<details><summary>Each random pair</summary>\n")
+		b.WriteString("\n<details><summary>Each case</summary>\n")
 		table(true)
 		b.WriteString("\n</details>\n")
 	}

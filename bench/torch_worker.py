@@ -27,12 +27,13 @@ def scale_and_pad(frame: torch.Tensor) -> torch.Tensor:
 JOBS: dict[str, tuple[Step, int, int]] = {"pad": (pad, 360, 640), "scale_and_pad": (scale_and_pad, 1080, 1920)}
 
 
-def micros_a_frame(step: Step, inputs: list[torch.Tensor], frames: int) -> float:
-    start = time.perf_counter()
+def micros_a_frame(step: Step, inputs: list[torch.Tensor], frames: int) -> tuple[float, float]:
+    """Gives the wall time and the processor time."""
+    start, busy = time.perf_counter(), time.process_time()
     for i in range(frames):
         step(inputs[i % DISTINCT])
     torch.cuda.synchronize()
-    return (time.perf_counter() - start) * 1e6 / frames
+    return (time.perf_counter() - start) * 1e6 / frames, (time.process_time() - busy) * 1e6 / frames
 
 
 def serve() -> None:
@@ -41,7 +42,7 @@ def serve() -> None:
     with os.fdopen(3, "w") as replies, torch.inference_mode():
         for line in sys.stdin:
             request = json.loads(line)
-            micros: list[float] = []
+            micros: list[tuple[float, float]] = []
             if "Open" in request:
                 step, height, width = JOBS[request["Open"]["Torch"]]
                 shape = (1, 3, height, width)
@@ -49,7 +50,7 @@ def serve() -> None:
                 assert step(inputs[0]).shape == (1, 3, 640, 640)
             elif request["Frames"]:
                 micros = [micros_a_frame(step, inputs, request["Frames"]) for _ in range(request["Runs"] + 1)][1:]
-            print(json.dumps({"Micros": micros}), file=replies, flush=True)
+            print(json.dumps({"Micros": [wall for wall, _ in micros], "CPU": [cpu for _, cpu in micros]}), file=replies, flush=True)
 
 
 serve()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/recording"
+	"github.com/gstgpu/gstgpu/internal/schedules"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
@@ -75,6 +76,9 @@ func (r *Runner) prepare(w Work, patient bool) (bool, error) {
 		return false, err
 	}
 	r.job, r.best, r.unaligned, r.improving, r.seen = j, ls, nil, improving, seen
+	if ls.variant != (variant{schedule: general}) {
+		schedules.Special.Store(new(ls.variant.name()))
+	}
 	return true, r.programs.trim()
 }
 
@@ -91,6 +95,9 @@ func (r *Runner) borrowKind(j *job) {
 // one that passes through that size while it is being animated.
 func (r *Runner) worthwhile(j *job) []variant {
 	variants, k := j.variants(r.onHost), j.kinds[0]
+	if schedules.GeneralOnly.Load() {
+		return variants[len(variants)-1:]
+	}
 	if r.job == nil || !r.job.kinds[0].equal(k) {
 		return variants
 	}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
@@ -38,6 +39,18 @@ func (v variant) entry() string {
 		return "gstgpu_direct"
 	}
 	return "gstgpu_tiles"
+}
+
+// name tells the benchmark of a variant that is not the general one.
+func (v variant) name() string {
+	switch v.schedule {
+	case narrow:
+		return "narrow"
+	case direct, hostDirect:
+		return fmt.Sprintf("direct %d:%d", v.ratio.in, v.ratio.out)
+	default:
+		return "general, with wide reads"
+	}
 }
 
 // needsAlignment reports whether the variant can read only frames whose rows start at multiples of 16 bytes.

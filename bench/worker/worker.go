@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/schedules"
 	"github.com/gstgpu/gstgpu/internal/stats"
 )
 
@@ -38,13 +39,15 @@ type Resize struct {
 	Filter int
 }
 
-// Job is what to time. One field is set.
+// Job is what to time. One of the first four fields is set.
 type Job struct {
 	Pipeline *Pipeline `json:",omitempty"`
 	NPP      *Resize   `json:",omitempty"`
 	Swscale  *Resize   `json:",omitempty"`
 	// Torch names a function of the benchmark's Python worker, which speaks the same protocol.
 	Torch string `json:",omitempty"`
+	// General has our elements use their general kernels, and no special one.
+	General bool `json:",omitempty"`
 }
 
 // Request opens a job, times the open one, or runs it live. The zero Request closes it.
@@ -62,6 +65,10 @@ type Request struct {
 type Reply struct {
 	// Micros is the time of a frame in each run; after a live run, the latency of every frame.
 	Micros []float64
+	// CPU is the processor time of a frame in each run, summed over the worker's threads.
+	CPU []float64
+	// Special names the special kernel that our elements chose for the job that was opened, if any.
+	Special string
 	// Allocs and Launches count Go allocations and our kernels a frame, and Cores the processors that a live run kept busy.
 	Allocs, Launches, Cores float64
 	Warning, Error          string
@@ -109,7 +116,11 @@ func (s *server) answer(q Request) (reply Reply, err error) {
 			s.open = nil
 		}
 		if q.Open != nil {
+			schedules.GeneralOnly.Store(q.Open.General)
 			s.open, err = open(*q.Open)
+		}
+		if name := schedules.Special.Swap(nil); name != nil && q.Open != nil {
+			reply.Special = *name
 		}
 		return reply, err
 	}
@@ -141,16 +152,17 @@ func timeRuns(s subject, frames, runs int) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	reply := Reply{Micros: make([]float64, runs)}
+	reply := Reply{Micros: make([]float64, runs), CPU: make([]float64, runs)}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	launched := stats.Launches.Load()
 	for i := range runs {
+		busy := cpuTime()
 		d, err := s.run(frames)
 		if err != nil {
 			return Reply{}, err
 		}
-		reply.Micros[i] = micros(d) / float64(frames)
+		reply.Micros[i], reply.CPU[i] = micros(d)/float64(frames), micros(cpuTime()-busy)/float64(frames)
 	}
 	runtime.ReadMemStats(&after)
 	reply.Allocs = float64(after.Mallocs-before.Mallocs) / float64(frames*runs)
