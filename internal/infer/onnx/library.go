@@ -22,13 +22,13 @@ const apiVersion = 16
 var places = map[string]int{
 	"GetErrorMessage": 2, "CreateEnv": 3, "CreateSession": 7, "CreateSessionOptions": 10, "SetSessionLogSeverityLevel": 22,
 	"SetIntraOpNumThreads": 24, "SessionGetInputCount": 30, "SessionGetOutputCount": 31, "SessionGetInputTypeInfo": 33,
-	"SessionGetInputName": 36, "SessionGetOutputName": 37, "CreateTensorWithDataAsOrtValue": 49, "GetTensorMutableData": 51,
+	"SessionGetInputName": 36, "SessionGetOutputName": 37, "CreateRunOptions": 39, "CreateTensorWithDataAsOrtValue": 49, "GetTensorMutableData": 51,
 	"CastTypeInfoToTensorInfo": 55, "GetTensorElementType": 60, "GetDimensionsCount": 61, "GetDimensions": 62,
 	"GetTensorTypeAndShape": 65, "CreateMemoryInfo": 68, "AllocatorFree": 76, "GetAllocatorWithDefaultOptions": 78,
-	"ReleaseStatus": 93, "ReleaseMemoryInfo": 94, "ReleaseSession": 95, "ReleaseValue": 96, "ReleaseTypeInfo": 98,
+	"ReleaseStatus": 93, "ReleaseMemoryInfo": 94, "ReleaseSession": 95, "ReleaseValue": 96, "ReleaseRunOptions": 97, "ReleaseTypeInfo": 98,
 	"ReleaseTensorTypeAndShapeInfo": 99, "ReleaseSessionOptions": 100, "GetAvailableProviders": 125,
 	"ReleaseAvailableProviders": 126, "AddSessionConfigEntry": 130, "RunWithBinding": 133, "CreateIoBinding": 134,
-	"ReleaseIoBinding": 135, "BindInput": 136, "BindOutputToDevice": 138, "GetBoundOutputValues": 140,
+	"ReleaseIoBinding": 135, "BindInput": 136, "BindOutputToDevice": 138, "GetBoundOutputValues": 140, "SynchronizeBoundOutputs": 203,
 
 	"SessionOptionsAppendExecutionProvider_TensorRT_V2": 170, "CreateTensorRTProviderOptions": 171,
 	"UpdateTensorRTProviderOptions": 172, "ReleaseTensorRTProviderOptions": 174, "UpdateTensorRTProviderOptionsWithValue": 261,

@@ -79,7 +79,7 @@ func (l *Library) addProvider(options handle, p Provider, s *device.Stream) erro
 	case d.Adopted():
 		return fmt.Errorf("the %v provider works only in the GPU's primary context, and the pipeline has another", p)
 	case p == MIGraphX:
-		// It takes no stream. The input is complete before a run, and the run waits for its own work.
+		// It takes no stream. The input is complete before a run, and [Session.Run] waits for the outputs.
 		var add dl.Func
 		if err := l.file.Bind(dl.Symbols{"OrtSessionOptionsAppendExecutionProvider_MIGraphX": &add}); err != nil {
 			return err

@@ -22,12 +22,13 @@ type Session struct {
 	l               *Library
 	stream          *device.Stream
 	session, memory handle
+	runOptions      handle
 	input           model.Tensor
 	outputNames     []string
 
 	// onHost holds the input of the CPU provider when the device is a GPU.
 	onHost *device.HostBuffer
-	// values are the outputs of the last run.
+	// values is the array of the last run's outputs, which ONNX Runtime has allocated.
 	values []handle
 }
 
@@ -40,6 +41,9 @@ func Load(path string, p Provider, stream *device.Stream) (*Session, error) {
 	s := &Session{l: l, stream: stream}
 	if err = s.choose(path, p); err == nil {
 		err = s.describe()
+	}
+	if err == nil {
+		s.runOptions, err = l.get("CreateRunOptions")
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -174,7 +178,10 @@ func (s *Session) Run(input model.Tensor, _ int) ([]model.Tensor, error) {
 		err = cmp.Or(err, l.call("BindOutputToDevice", binding, uintptr(unsafe.Pointer(dl.CString(name))), s.memory))
 	}
 	if err == nil {
-		err = l.call("RunWithBinding", s.session, 0, binding)
+		err = l.call("RunWithBinding", s.session, s.runOptions, binding)
+	}
+	if err == nil && s.Provider == MIGraphX {
+		err = l.call("SynchronizeBoundOutputs", binding) // its stream is not the one that reads them
 	}
 	if err != nil {
 		return nil, err
@@ -213,8 +220,7 @@ func (s *Session) outputs(binding handle) ([]model.Tensor, error) {
 	if err := l.call("GetBoundOutputValues", binding, l.allocator, uintptr(unsafe.Pointer(&list)), uintptr(unsafe.Pointer(&count))); err != nil {
 		return nil, err
 	}
-	s.values = append(s.values, words(list, int(count))...)
-	l.free(list)
+	s.values = words(list, int(count))
 	outputs := make([]model.Tensor, count)
 	for i, value := range s.values {
 		shape, err := l.get("GetTensorTypeAndShape", value)
@@ -243,7 +249,10 @@ func (s *Session) releaseOutputs() error {
 	for _, value := range s.values {
 		s.l.release("Value", value)
 	}
-	s.values = s.values[:0]
+	if s.values != nil {
+		s.l.free(uintptr(unsafe.Pointer(unsafe.SliceData(s.values))))
+	}
+	s.values = nil
 	return err
 }
 
@@ -258,8 +267,9 @@ func (s *Session) releaseInput() error {
 // Close implements [model.Model].
 func (s *Session) Close() error {
 	err := errors.Join(s.releaseOutputs(), s.releaseInput())
+	s.l.release("RunOptions", s.runOptions)
 	s.l.release("MemoryInfo", s.memory)
 	s.l.release("Session", s.session)
-	s.memory, s.session = 0, 0
+	s.runOptions, s.memory, s.session = 0, 0, 0
 	return err
 }
