@@ -12,6 +12,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/internal/infer/onnx"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
@@ -53,6 +54,7 @@ func doctor(*flag.FlagSet) action {
 		c.plugin()
 		c.compilers()
 		c.devices()
+		c.onnxRuntime()
 		c.cache()
 		if c.failed > 0 {
 			return fmt.Errorf("%d of the checks failed", c.failed)
@@ -103,6 +105,23 @@ func (c *checkup) devices() {
 			default:
 				c.fail(subject, fmt.Errorf("%s: %w", info.Name, err))
 			}
+		}
+	}
+}
+
+// onnxRuntime says what would run gpuinfer's ONNX files. Whether a provider has its own libraries shows only with a model.
+func (c *checkup) onnxRuntime() {
+	library, err := onnx.Open()
+	if err != nil {
+		c.say("absent", "onnx", "only gpuinfer needs it, for ONNX files: %v", err)
+		return
+	}
+	providers := strings.ReplaceAll(strings.Join(library.Providers, ", "), "ExecutionProvider", "")
+	c.say("ok", "onnx", "ONNX Runtime %s, from %s, has the providers %s", library.Version, library.Path, providers)
+	infos, _ := device.List(device.Auto) // a failure has been reported with the devices
+	for _, info := range infos {
+		if info.Vendor != device.CPU && len(library.For(info)) == 0 {
+			c.say("note", "onnx", "none of them is for %v %d, so ONNX files run on the CPU: install a build for that GPU", info.Vendor, info.ID)
 		}
 	}
 }

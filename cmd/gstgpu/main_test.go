@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/onnxtest"
 )
 
 // gstgpu runs the command, and wants a status and that what it prints holds each of parts.
@@ -139,15 +140,18 @@ func TestDevicesAndDoctor(t *testing.T) {
 		rows, verdicts = append(rows, info.Name, string(info.Target)), append(verdicts, "ok      "+v.String()+" 0")
 	}
 	gstgpu(t, 0, []string{"devices"}, rows...)
+	if os.Getenv(onnxtest.Variable) != "" {
+		verdicts = append(verdicts, "ok      onnx        ONNX Runtime 1.", "CPU")
+	}
 	gstgpu(t, 0, []string{"doctor"}, verdicts...)
 }
 
 func TestDoctorNamesTheCure(t *testing.T) {
 	if !devtest.IsChild(t) {
-		devtest.Child(t, "GST_GPU_CC=absent-cc", "GST_GPU_CACHE_SIZE=0", "GST_GPU_VENDOR=nvidia", "GST_GPU_CUDA_LIBNAME=absent.so", "PATH=")
+		devtest.Child(t, "GST_GPU_CC=absent-cc", "GST_GPU_CACHE_SIZE=0", "GST_GPU_VENDOR=nvidia", "GST_GPU_CUDA_LIBNAME=absent.so", onnxtest.Variable+"=absent.so", "PATH=")
 		return
 	}
-	gstgpu(t, 1, []string{"doctor"}, "install gcc or clang", "FAILED  nvidia", "install the NVIDIA driver", "install GStreamer")
+	gstgpu(t, 1, []string{"doctor"}, "install gcc or clang", "FAILED  nvidia", "install the NVIDIA driver", "install GStreamer", "install ONNX Runtime")
 }
 
 func TestDoctorNoticesACacheTooSmallForAKernel(t *testing.T) {
