@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/convert"
@@ -53,8 +54,9 @@ type streaming struct {
 	compiled compiledFor
 	found    regions.Reader
 
-	// last is the source pad's thread's: the results that the frames between runs keep.
-	last results
+	// These are the source pad's thread's.
+	last    results   // what the frames between runs keep
+	crowded sync.Once // warns of too many boxes
 }
 
 func newElement(instance unsafe.Pointer, readable ref.Caps) *element {

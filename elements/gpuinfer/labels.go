@@ -5,13 +5,19 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/gstgpu/gstgpu/internal/infer/decode"
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-const maxLabelsBytes = 16 << 20
+// The limits on a labels file, and on one of its lines.
+const (
+	maxLabelsBytes = 16 << 20
+	maxLabelBytes  = 1024
+)
 
 // labels are the names of a model's classes.
 type labels []string
@@ -41,21 +47,36 @@ func parseLabels(path string) (labels, error) {
 		return nil, err
 	}
 	text, err := kerneltext.Clean(path, string(bytes))
-	if text = strings.TrimRight(text, " \t\n"); err == nil && text == "" {
-		err = fmt.Errorf("%s is empty: give it a line for each class", path)
+	if err != nil {
+		return nil, report.Settings.Wrap(err)
 	}
-	names := strings.Split(text, "\n")
-	for i, name := range names {
-		if names[i] = strings.TrimSpace(name); !utf8.ValidString(name) {
-			return nil, report.Settings.Wrap(fmt.Errorf("line %d of %s is not UTF-8: save it as that", i+1, path))
+	names, err := splitLabels(path, strings.TrimRightFunc(text, unicode.IsSpace))
+	return names, report.Settings.Wrap(err)
+}
+
+func splitLabels(path, text string) (names labels, err error) {
+	if text == "" {
+		return nil, fmt.Errorf("%s is empty: give it a line for each class", path)
+	}
+	for line := range strings.Lines(text) {
+		name := strings.TrimSpace(line)
+		switch names = append(names, name); {
+		case len(names) > decode.MaxClasses:
+			return nil, fmt.Errorf("%s has more lines than the limit of %d classes", path, decode.MaxClasses)
+		case len(name) > maxLabelBytes:
+			return nil, fmt.Errorf("line %d of %s is longer than the limit of %d bytes: give each class a line of its own", len(names), path, maxLabelBytes)
+		case !utf8.ValidString(name):
+			return nil, fmt.Errorf("line %d of %s is not UTF-8: save it as that", len(names), path)
 		}
 	}
-	return names, report.Settings.Wrap(err)
+	return names, nil
 }
 
 // of names a class, when the file starts with class first. A class with no name goes by its number.
 func (l labels) of(class, first int) (string, error) {
 	switch i := class - first; {
+	case class >= decode.MaxClasses:
+		return "", fmt.Errorf("it found class %d, and the limit is %d classes", class, decode.MaxClasses)
 	case l != nil && i >= len(l):
 		return "", fmt.Errorf("it found class %d, but the labels file has only %d lines", class, len(l))
 	case l != nil && l[i] != "":

@@ -43,7 +43,7 @@ type settings struct {
 	Interval     int     `doc:"Run the model on one frame in so many; those between keep the last results" range:"1,"`
 	BatchSize    int     `doc:"The most pictures in a batch, for a model that leaves it open" range:"1,1024"`
 	BatchTimeout float64 `doc:"The milliseconds that a frame waits for others to fill its batch" range:"0,60000"`
-	Regions      int     `doc:"Look at up to so many of each frame's regions, in place of the whole frame" range:"0,65535"`
+	Regions      int     `doc:"Look at up to so many of each frame's regions, in place of the whole frame" range:"0,1000"`
 	PostMessages bool    `doc:"Post each frame's results on the bus"`
 	preparation.Settings
 }

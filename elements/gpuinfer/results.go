@@ -5,18 +5,26 @@ import "C"
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/internal/infer/decode"
 	"github.com/gstgpu/gstgpu/internal/infer/frameclass"
 	"github.com/gstgpu/gstgpu/internal/infer/model"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/regions"
+	"github.com/gstgpu/gstgpu/internal/report"
 	"github.com/gstgpu/gstgpu/internal/tensormeta"
 )
 
 // This file is the source pad's thread's work on a frame.
+
+// maxBoxes is the most boxes that one element gives a frame. An analytics meta grows with the square of their number.
+const maxBoxes = 1000
+
+var errCrowded = report.Settings.Wrap(fmt.Errorf("a frame has more than %d boxes, and only the best of them are kept: raise threshold", maxBoxes))
 
 // finding is a box that a detector found, or a picture that a classifier named.
 type finding struct {
@@ -85,7 +93,7 @@ func (e *element) decode(f *frame) (r results, err error) {
 		if answer.Outputs != nil {
 			r.pictures, r.outputs = append(r.pictures, picture), append(r.outputs, e.group.adapt(answer.Outputs, picture, f.size))
 		}
-		for _, c := range answer.Layout.Suppress(answer.Candidates, f.iou) {
+		for _, c := range answer.Layout.Suppress(answer.Candidates, f.iou, maxBoxes+1) {
 			found := finding{rect: picture.Source, class: int(c.Class), confidence: min(c.Score, 1)}
 			if found.label, err = e.labels.of(found.class, answer.Layout.FirstLabel); err != nil {
 				return r, err
@@ -99,6 +107,11 @@ func (e *element) decode(f *frame) (r results, err error) {
 				r.detections = append(r.detections, found)
 			}
 		}
+	}
+	slices.SortStableFunc(r.detections, func(a, b finding) int { return cmp.Compare(b.confidence, a.confidence) })
+	if len(r.detections) > maxBoxes {
+		r.detections = r.detections[:maxBoxes]
+		e.crowded.Do(func() { e.runtime.Warn(errCrowded) })
 	}
 	return r, nil
 }

@@ -7,7 +7,7 @@ static gpointer (*new_tensor)(GQuark id, int type, GstBuffer *data, int order, g
 static GstMeta *(*add_meta)(GstBuffer *);
 static void (*set_tensors)(GstMeta *, guint count, gpointer *tensors);
 
-enum { ROW_MAJOR = 0 };
+enum { ROW_MAJOR, COLUMN_MAJOR };
 
 gboolean gstgpu_has_tensor_meta(void) {
 	static gsize bound;
@@ -23,9 +23,9 @@ gboolean gstgpu_has_tensor_meta(void) {
 	return new_tensor && add_meta && set_tensors;
 }
 
-gpointer gstgpu_new_tensor(const char *id, int type, gsize *dims, gsize n_dims, gconstpointer bytes, gsize size) {
+gpointer gstgpu_new_tensor(const char *id, int type, bool column_major, gsize *dims, gsize n_dims, gconstpointer bytes, gsize size) {
 	GstBuffer *data = gst_buffer_new_wrapped(g_memdup2(bytes, size), size);
-	return new_tensor(g_quark_from_string(id), type, data, ROW_MAJOR, n_dims, dims);
+	return new_tensor(g_quark_from_string(id), type, data, column_major ? COLUMN_MAJOR : ROW_MAJOR, n_dims, dims);
 }
 
 void gstgpu_add_tensor_meta(GstBuffer *buffer, gpointer *tensors, guint count) {

@@ -37,6 +37,8 @@ type tensorGroup struct {
 	// ids has one for each output, or is nil if they keep their own names.
 	ids    []string
 	layout decode.Layout
+	// columnMajor is what yolov8tensordec calls YOLOv8's output, which it reads in the model's own order all the same.
+	columnMajor bool
 	// asked says that downstream wants this group by name, and so the outputs as that decoder reads them.
 	asked bool
 }
@@ -49,6 +51,7 @@ func groupOf(outputs []model.Tensor, input image.Point) tensorGroup {
 	case err != nil:
 	case l.RowsAreChannels() && len(outputs) == 1:
 		g = alone("yolo-v8-out")
+		g.columnMajor = true
 	case l.Decoder == decode.Classify && len(outputs[0].Dims) == 2 && areProbabilities(outputs[0].Floats()):
 		g = alone("classification-generic-softmaxed-out")
 	case l.Decoder == decode.Classify && len(outputs[0].Dims) == 2:
@@ -82,8 +85,8 @@ func (g *tensorGroup) id(output int, t model.Tensor) string {
 // spell gives the group's value in caps.
 func (g *tensorGroup) spell(outputs []model.Tensor) string {
 	order := "row-major"
-	if g.layout.RowsAreChannels() && g.ids != nil {
-		order = "col-major" // as yolov8tensordec has it in its caps, though not in the meta
+	if g.columnMajor {
+		order = "col-major"
 	}
 	each := make([]string, len(outputs))
 	for i, t := range outputs {
@@ -117,11 +120,13 @@ func (e *element) describeTensors(in, downstream ref.Caps) (ref.Caps, error) {
 	}
 	outputs := trial.Answers[0].Outputs
 	e.group = groupOf(outputs, image.Pt(e.tensor.Width, e.tensor.Height))
-	e.group.asked = e.group.ids != nil && strings.Contains(gstcaps.String(downstream), e.group.name)
+	named := strings.Contains(gstcaps.String(downstream), e.group.name)
+	e.group.asked = named && e.group.ids != nil
 	whole := image.Rect(0, 0, e.tensor.Width, e.tensor.Height)
 	group := e.group.spell(e.group.adapt(outputs, tensormeta.Transform{Source: whole, Into: whole}, whole.Max))
 	out := ref.Caps(C.gstgpu_caps_with_group((*C.GstCaps)(in), cstr(e.group.name), cstr(group)))
-	if hasTensors(downstream) && !gstcaps.Overlap(out, downstream) {
+	// Caps with different groups overlap, so the name is checked too. A group that came from upstream may be the one wanted.
+	if hasTensors(downstream) && (!named && !hasTensors(in) || !gstcaps.Overlap(out, downstream)) {
 		return out, report.Format.Wrap(fmt.Errorf("the next element does not decode its outputs, which are %s", model.List(outputs)))
 	}
 	return out, nil
@@ -160,7 +165,7 @@ func (g *tensorGroup) attach(buffer ref.Buffer, r *results) {
 			}
 			// GStreamer has no tensor without elements.
 			if len(t.Host) > 0 && (g.ids == nil || i < len(g.ids)) {
-				tensors = append(tensors, C.gstgpu_new_tensor(cstr(g.id(i, t)), tensorTypes[t.Type], &dims[0], C.gsize(len(dims)),
+				tensors = append(tensors, C.gstgpu_new_tensor(cstr(g.id(i, t)), tensorTypes[t.Type], C.bool(g.columnMajor), &dims[0], C.gsize(len(dims)),
 					C.gconstpointer(unsafe.Pointer(&t.Host[0])), C.gsize(len(t.Host))))
 			}
 		}

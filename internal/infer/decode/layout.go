@@ -5,6 +5,7 @@
 package decode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -34,6 +35,14 @@ type Choice struct {
 	// Labels counts the lines of the labels file, and is 0 if there is none.
 	Labels int
 }
+
+// The limits on the outputs that a decoder reads. A row is a box that the model proposes, before the threshold.
+const (
+	MaxClasses = 1 << 17
+	maxRows    = 1 << 20
+	// maxBatchRows bounds a [Sieve]'s device memory to 1 GiB.
+	maxBatchRows = 1 << 25
+)
 
 // absent stands for a column that a layout lacks.
 const absent = -1
@@ -109,12 +118,24 @@ func (c Choice) Find(outputs []model.Tensor, input image.Point) (Layout, error) 
 		l, err := d.find(outputs, input, c.Labels)
 		if !errors.Is(err, errUnlike) {
 			l.Decoder = d.Decoder
-			return l, errors.Join(err, l.checkTypes(outputs))
+			return l, cmp.Or(l.checkLimits(outputs[0].Dims[0]), err, l.checkTypes(outputs))
 		}
 		wanted = append(wanted, fmt.Sprintf("%v reads %s", d.Decoder, d.reads))
 	}
 	return Layout{}, fmt.Errorf("decoder=%v cannot read the outputs %s: %s. decoder=none passes on any outputs",
 		c.Decoder, model.List(outputs), strings.Join(wanted, "; "))
+}
+
+func (l Layout) checkLimits(pictures int) error {
+	switch {
+	case l.classes > MaxClasses:
+		return fmt.Errorf("it has %d classes, and the limit is %d", l.classes, MaxClasses)
+	case l.rows > maxRows:
+		return fmt.Errorf("it proposes %d boxes for a picture, and the limit is %d", l.rows, maxRows)
+	case l.rows*pictures > maxBatchRows:
+		return fmt.Errorf("it proposes %d boxes for a batch of %d, and the limit is %d: lower batch-size", l.rows*pictures, pictures, maxBatchRows)
+	}
+	return nil
 }
 
 func (l Layout) checkTypes(outputs []model.Tensor) error {

@@ -5,17 +5,17 @@ import (
 	"slices"
 )
 
-// MaxBoxes is the most boxes that one picture is given.
-const MaxBoxes = 1000
-
-// Suppress reduces one picture's candidates, in place, to the best [MaxBoxes] in falling order of score. As in
+// Suppress reduces one picture's candidates, in place, to at most limit of them, in falling order of score. As in
 // torchvision's batched_nms, a box is dropped if it overlaps a better one of its class by more than iou.
-func (l Layout) Suppress(candidates []Candidate, iou float64) []Candidate {
+func (l Layout) Suppress(candidates []Candidate, iou float64, limit int) []Candidate {
 	slices.SortFunc(candidates, func(a, b Candidate) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Row, b.Row)) })
 	kept := candidates[:0]
 	for _, c := range candidates {
+		if len(kept) == limit {
+			break
+		}
 		hides := func(better Candidate) bool { return better.Class == c.Class && float64(overlap(better, c)) > iou }
-		if len(kept) < MaxBoxes && (l.Suppressed || !slices.ContainsFunc(kept, hides)) {
+		if l.Suppressed || !slices.ContainsFunc(kept, hides) {
 			kept = append(kept, c)
 		}
 	}

@@ -21,18 +21,18 @@ import (
 
 // Found is a model as it was registered when it was looked for.
 type Found struct {
-	// native is a GstGpuModel. It is bytes to Go, whose collector must not see the application's pointers.
-	native [C.sizeof_GstGpuModel / 8]uint64
+	// native is a GstGpuModel. It is only numbers to Go, whose collector must not see the application's pointers.
+	native []uint64
 	input  model.Tensor
 }
 
-func (f *Found) model() *C.GstGpuModel { return (*C.GstGpuModel)(unsafe.Pointer(&f.native)) }
+func (f *Found) model() *C.GstGpuModel { return (*C.GstGpuModel)(unsafe.Pointer(&f.native[0])) }
 
 func cstr(s string) *C.char { return (*C.char)(unsafe.Pointer(dl.CString(s))) }
 
 // Find looks a model up by name.
 func Find(name string) (f *Found, err error) {
-	f = &Found{}
+	f = &Found{native: make([]uint64, C.sizeof_GstGpuModel/8)}
 	switch m := f.model(); {
 	case C.gstgpu_find_model(cstr(name), m) == 0:
 		return nil, errors.New("the application has registered no model of that name: do that before the pipeline starts")
