@@ -29,6 +29,8 @@ type Workers struct {
 	Baseline string
 	// Kernels is the folder of the shipped kernels.
 	Kernels string
+	// Python is the folder of the Python examples.
+	Python string
 }
 
 // AsWorker is the argument that makes the benchmark's program a worker with our elements.
@@ -36,7 +38,7 @@ const AsWorker = "-as-worker"
 
 // Main runs the benchmark as a command. A missed target is a result; only a row of ours that did not run is an error.
 func Main(w Workers, args []string, out io.Writer) error {
-	s := &session{ours: w.Ours, peer: w.Peer, baseline: w.Baseline, kernels: w.Kernels, hosts: map[string]*host{}}
+	s := &session{ours: w.Ours, peer: w.Peer, baseline: w.Baseline, kernels: w.Kernels, python: w.Python, hosts: map[string]*host{}}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	dir := flags.String("o", "", "write bench.json, bench.md and bench.svg into `DIR`")
 	render := flags.String("render", "", "time nothing: print the table of an earlier run's JSON `FILE`")
@@ -49,6 +51,7 @@ func Main(w Workers, args []string, out io.Writer) error {
 		s.only, err = regexp.Compile(text)
 		return err
 	})
+	flags.StringVar(&s.h264, "h264", "", "the row resnet decodes this `FILE` of 1080p H.264, with no container")
 	flags.Usage = func() { usage(flags) }
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return nil
@@ -86,6 +89,8 @@ func Main(w Workers, args []string, out io.Writer) error {
 			command = append(command, fmt.Sprintf("-%s=%v", f.Name, f.Value))
 		case "only":
 			command = append(command, fmt.Sprintf("-only=%q", s.only))
+		case "h264":
+			command = append(command, "-h264 FILE")
 		case "against":
 			command = append(command, "-against RELEASE")
 		}

@@ -55,6 +55,8 @@ type session struct {
 	baseline string
 	// kernels is the folder of the shipped kernels.
 	kernels string
+	// python is the folder of the Python examples, and h264 the file that the row resnet decodes, or empty.
+	python, h264 string
 	// against is the benchmark program of another commit, or empty.
 	against  string
 	patience time.Duration
@@ -147,12 +149,18 @@ func (s *session) races(pipelines []worker.Pipeline, at pace) [][]figure {
 	return slices.Collect(slices.Chunk(s.time(at, entrants...), len(s.families())))
 }
 
+// paced shortens a pace for a run that only tries the rows.
+func (s *session) paced(at pace) pace {
+	if s.quick {
+		return pace{min(at.frames, 4), min(at.runs, 2)}
+	}
+	return at
+}
+
 // time readies the entrants together, since that is slow, and then times each while the others are idle.
 // Each needs a host of its own.
 func (s *session) time(at pace, entrants ...entrant) []figure {
-	if s.quick {
-		at = pace{min(at.frames, 4), min(at.runs, 2)}
-	}
+	at = s.paced(at)
 	opened, errs := make([]worker.Reply, len(entrants)), make([]error, len(entrants))
 	together(len(entrants), func(i int) {
 		opened[i], errs[i] = entrants[i].host.ask(worker.Request{Open: &entrants[i].job}, s.patience)

@@ -1,4 +1,4 @@
-"""The PyTorch half of the tensor rows: from planar RGB bytes on the device to a letterboxed float tensor.
+"""The PyTorch side of the tensor and batch rows: from planar RGB bytes on the device to a letterboxed float tensor.
 
 It speaks the protocol of package worker.
 """
@@ -24,7 +24,16 @@ def scale_and_pad(frame: torch.Tensor) -> torch.Tensor:
     return pad(F.interpolate(frame.float(), (360, 640), mode="bilinear", antialias=True))
 
 
-JOBS: dict[str, tuple[Step, int, int]] = {"pad": (pad, 360, 640), "scale_and_pad": (scale_and_pad, 1080, 1920)}
+def batch(frames: torch.Tensor) -> torch.Tensor:
+    return pad(F.interpolate(frames.half(), (360, 640), mode="bilinear"))
+
+
+# Each job's step, and the count, height and width of its input's frames.
+JOBS: dict[str, tuple[Step, int, int, int]] = {
+    "pad": (pad, 1, 360, 640),
+    "scale_and_pad": (scale_and_pad, 1, 1080, 1920),
+    "batch": (batch, 32, 1080, 1920),
+}
 
 
 def micros_a_frame(step: Step, inputs: list[torch.Tensor], frames: int) -> tuple[float, float]:
@@ -44,10 +53,10 @@ def serve() -> None:
             request = json.loads(line)
             micros: list[tuple[float, float]] = []
             if "Open" in request:
-                step, height, width = JOBS[request["Open"]["Torch"]]
-                shape = (1, 3, height, width)
+                step, count, height, width = JOBS[request["Open"]["Torch"]]
+                shape = (count, 3, height, width)
                 inputs = [torch.randint(256, shape, dtype=torch.uint8, device="cuda") for _ in range(DISTINCT)]
-                assert step(inputs[0]).shape == (1, 3, 640, 640)
+                assert step(inputs[0]).shape == (count, 3, 640, 640)
             elif request["Frames"]:
                 micros = [micros_a_frame(step, inputs, request["Frames"]) for _ in range(request["Runs"] + 1)][1:]
             print(json.dumps({"Micros": [wall for wall, _ in micros], "CPU": [cpu for _, cpu in micros]}), file=replies, flush=True)

@@ -97,7 +97,7 @@ def frames(source: str, width: int, height: int) -> Iterator[Frame]:
         f"{source} ! gpuconvertscale ! video/x-raw(memory:GPUMemory),format=RGB,width={width},height={height} "
         "! appsink name=sink sync=false max-buffers=2"
     )
-    pipeline = _parse(description)
+    pipeline = parse(description)
     sink, bus = gst.gst_bin_get_by_name(pipeline, b"sink"), gst.gst_element_get_bus(pipeline)
     try:
         gst.gst_element_set_state(pipeline, _STATE_PLAYING)
@@ -114,7 +114,7 @@ def frames(source: str, width: int, height: int) -> Iterator[Frame]:
 
 def play(description: str) -> None:
     """Runs a pipeline to its end."""
-    pipeline = _parse(description)
+    pipeline = parse(description)
     bus = gst.gst_element_get_bus(pipeline)
     try:
         gst.gst_element_set_state(pipeline, _STATE_PLAYING)
@@ -127,7 +127,8 @@ def play(description: str) -> None:
             gst.gst_object_unref(held)
 
 
-def _parse(description: str) -> int:
+def parse(description: str) -> int:
+    """Gives a new pipeline, for the caller to release."""
     gst.gst_init(None, None)
     error = c.POINTER(_GError)()
     pipeline = gst.gst_parse_launch(description.encode(), c.byref(error))
@@ -136,6 +137,12 @@ def _parse(description: str) -> int:
             gst.gst_object_unref(pipeline)
         raise _exception(error)
     return pipeline
+
+
+def check(bus: int) -> None:
+    """Raises the first error that is on a bus."""
+    if message := gst.gst_bus_timed_pop_filtered(bus, 0, _MESSAGE_ERROR):
+        _raise_if_error(message)
 
 
 def _raise_if_error(message: "c._Pointer[_Message]") -> None:
@@ -151,8 +158,7 @@ def _next_sample(sink: int, bus: int) -> int | None:
     while True:
         if sample := gst.gst_app_sink_try_pull_sample(sink, _POLL_NANOSECONDS):
             return sample
-        if message := gst.gst_bus_timed_pop_filtered(bus, 0, _MESSAGE_ERROR):
-            _raise_if_error(message)
+        check(bus)
         if gst.gst_app_sink_is_eos(sink):
             return None
 

@@ -1,4 +1,4 @@
-// Bench is the benchmark that ./dev bench runs. It finds peer, baseline/ and kernels/ beside itself.
+// Bench is the benchmark that ./dev bench runs. It finds peer, baseline/, kernels/ and python/ beside itself.
 package main
 
 import (
@@ -33,6 +33,6 @@ func run(args []string) error {
 	dir := filepath.Dir(self)
 	return bench.Main(bench.Workers{
 		Ours: []string{self, bench.AsWorker}, Peer: []string{filepath.Join(dir, "peer")},
-		Baseline: filepath.Join(dir, "baseline"), Kernels: filepath.Join(dir, "kernels"),
+		Baseline: filepath.Join(dir, "baseline"), Kernels: filepath.Join(dir, "kernels"), Python: filepath.Join(dir, "python"),
 	}, args, os.Stdout)
 }
