@@ -217,3 +217,14 @@ func (f Format) layout() (*layout, error) {
 	}
 	return nil, fmt.Errorf("unknown pixel format %q: use one of %v", string(f), Formats())
 }
+
+// Bits gives the depth of a component: 0, 1 and 2 are Y, U, V or R, G, B, and 3 is alpha. It is 0 for one that the format lacks.
+func (f Format) Bits(component int) int {
+	if l := layouts[f]; l != nil && component >= 0 && component <= alpha {
+		return l.components[component].bits
+	}
+	return 0
+}
+
+// IsRGB reports whether the format's components are red, green and blue.
+func (f Format) IsRGB() bool { return layouts[f] != nil && layouts[f].model == modelRGB }

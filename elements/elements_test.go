@@ -103,18 +103,20 @@ func TestBadDefinitionsAreExplained(t *testing.T) {
 		V int `enum:"a,b"`
 	}
 	for phrase, e := range map[string]elements.Element{
-		"lower-case letter":           none{Name: "Bad Name", Source: "kernel"},
-		"set Source":                  none{Name: "refused"},
-		"coreelements has that name":  none{Name: "queue", Source: "kernel"},
-		`unknown pixel format "XYZ"`:  none{Name: "refused", Source: "kernel", Formats: []convert.Format{"XYZ"}},
-		"use a struct":                filter(3),
-		"text cannot reach a kernel":  filter(struct{ Text string }{}),
-		"int64 cannot be a property":  filter(struct{ V int64 }{}),
-		`already a property "vendor"`: filter(struct{ Vendor int }{}),
-		`already a property "qos"`:    filter(struct{ Qos bool }{}),
-		"outside the range":           filter(outside{}),
-		"LOW,HIGH":                    filter(garbled{}),
-		"not one of the enum":         filter(noSuchValue{2}),
+		"lower-case letter":            none{Name: "Bad Name", Source: "kernel"},
+		"set Source":                   none{Name: "refused"},
+		"coreelements has that name":   none{Name: "queue", Source: "kernel"},
+		`unknown pixel format "XYZ"`:   none{Name: "refused", Source: "kernel", Formats: []convert.Format{"XYZ"}},
+		"use a struct":                 filter(3),
+		"v cannot reach a kernel":      filter(struct{ V map[int]int }{}),
+		"int16 cannot be a property":   filter(struct{ V int16 }{}),
+		"set New":                      elements.Processor[struct{}]{Name: "refused"},
+		`the input "src" needs a name`: elements.Processor[struct{}]{Name: "refused", Inputs: []string{"src"}},
+		`already a property "vendor"`:  filter(struct{ Vendor int }{}),
+		`already a property "qos"`:     filter(struct{ Qos bool }{}),
+		"outside the range":            filter(outside{}),
+		"LOW,HIGH":                     filter(garbled{}),
+		"not one of the enum":          filter(noSuchValue{2}),
 	} {
 		err := elements.Plugin{Name: "refused", Elements: []elements.Element{e}}.Register()
 		if err == nil || !strings.Contains(err.Error(), phrase) {

@@ -2,16 +2,18 @@ package main
 
 import (
 	"flag"
+	"image"
 	"maps"
 	"regexp"
 	"strings"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/kernelfile"
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
-var effectFunction = regexp.MustCompile(`(?i)\b(?:pixel|planes)\s*\(\s*(?:const\s+)?(?:Image|Frame)\b`)
+var effectFunction = regexp.MustCompile(`(?i)\b(?:pixel|planes|component)\s*\(\s*(?:const\s+)?(?:Image|Frame)\b`)
 
 // effectFlags describe what gpukernel would learn from its caps and properties.
 type effectFlags struct {
@@ -36,21 +38,26 @@ func (e *effectFlags) program(file rtc.Program) (rtc.Program, error) {
 	if !ok {
 		return file, usageError("write --formats as IN:OUT, as in NV12:RGBA")
 	}
-	declared, err := kerneltext.Params(file.Name, file.Source)
+	kernel, err := kernelfile.Parse(file.Name, file.Source)
 	if err != nil {
 		return file, err
 	}
-	effect := convert.Effect{
-		In:   convert.Picture{Format: convert.Format(in), Width: 1920, Height: 1080},
-		Out:  convert.Picture{Format: convert.Format(out), Width: 1920, Height: 1080},
-		Name: file.Name, Source: file.Source, Raw: kerneltext.IsRaw(file.Source),
-	}
-	for _, d := range declared {
-		effect.Params = append(effect.Params, convert.Param(d))
-	}
 	for _, name := range e.params {
-		effect.Params = append(effect.Params, convert.Param{Name: name})
+		kernel.Params = append(kernel.Params, convert.Param{Name: name})
 	}
+	// The size and the content of a picture file select no code.
+	var members []convert.Member
+	for _, f := range kernel.Files {
+		table, err := convert.NewPictureTable(image.NewNRGBA(image.Rect(0, 0, 1, 1)))
+		if err != nil {
+			return file, err
+		}
+		members = append(members, convert.Member{Name: f.Name, Value: table})
+	}
+	picture := func(format string) convert.Picture {
+		return convert.Picture{Format: convert.Format(format), Width: 1920, Height: 1080}
+	}
+	effect := kernel.Effect(picture(in), picture(out), kernel.Params, members, kernelfile.Moment{})
 	p, err := convert.Program(effect)
 	maps.Copy(file.Defines, p.Defines)
 	p.Name, p.Defines, p.IncludeDirs = file.Name, file.Defines, file.IncludeDirs

@@ -11,8 +11,9 @@ import (
 	"github.com/gstgpu/gstgpu/elements/internal/base"
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/effect"
+	"github.com/gstgpu/gstgpu/elements/internal/flow"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
-	"github.com/gstgpu/gstgpu/internal/kerneltext"
+	"github.com/gstgpu/gstgpu/internal/kernelfile"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
@@ -21,6 +22,7 @@ type settings struct {
 	Location string `doc:"A file of kernel source, read each time this is set" caps:"true"`
 	Source   string `doc:"Kernel source; the later of this and location is used" caps:"true"`
 	Params   string `doc:"The kernel's parameters, as in strength=0.8,radius=2"`
+	Picture  string `doc:"A PNG or JPEG file for the first parameter that is declared as picture(...), read each time this is set"`
 }
 
 // Register adds the element to a plugin.
@@ -28,12 +30,15 @@ func Register(plugin ref.Plugin) error {
 	return base.Register(plugin, base.Spec[settings]{
 		Name: "gpukernel", Title: "GPU kernel", Category: effect.Category, Author: core.Author,
 		Description: "Runs your own kernel on each frame", Sink: core.InputVideo(), Src: core.Video(), Light: true,
+		Subclass: flow.Subclass(flow.RequestedInputs),
 		New: func(e *base.Element, s *object.Settings[settings]) base.Behaviour {
-			k := &kernel{Caps: effect.Caps{Element: e}, element: e, settings: s, set: noProgram}
+			k := &kernel{element: e, settings: s, set: noProgram}
 			k.asked.Store(&request{program: noProgram})
-			// While the formats differ, a kernel over planes must fail in Configure, where the running one can be kept.
-			k.Raw = func() bool { return k.asked.Load().program.raw && !k.converting.Load() }
-			k.MakesAlpha = func() bool { return kerneltext.MayMakeAlpha(k.asked.Load().program.source) }
+			k.Effect = effect.New(e, func() (*kernelfile.Kernel, bool) {
+				// While the formats differ, a kernel that needs one must fail in Configure, where the running one can be kept.
+				next := k.asked.Load().program.Kernel
+				return next, next.KeepsFormat() && !k.converting.Load()
+			})
 			return k
 		},
 	})
@@ -43,10 +48,11 @@ func Register(plugin ref.Plugin) error {
 type request struct {
 	program *program
 	params  string
+	picture *picture // nil unless that property is set
 }
 
 type kernel struct {
-	effect.Caps
+	*effect.Effect
 	element  *base.Element
 	settings *object.Settings[settings]
 	// asked is what to run. It is what the properties say, until Configure finds that it cannot run that.
@@ -57,6 +63,7 @@ type kernel struct {
 	mu      sync.Mutex
 	set     *program // from location or source, whether or not it works
 	setFrom string   // which of the two
+	picture *picture
 
 	// The streaming thread's own.
 	running request
@@ -68,7 +75,11 @@ func (k *kernel) Changed(property string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	s := k.settings.Load()
-	next := request{k.asked.Load().program, s.Params}
+	next := request{k.asked.Load().program, s.Params, k.asked.Load().picture}
+	if property == "picture" {
+		k.picture = loadPicture(s.Picture)
+		next.picture = k.picture
+	}
 	// Clearing the one in use leaves the other, and clearing the other changes nothing.
 	cleared := property == k.setFrom && (property == "location" && s.Location == "" || property == "source" && s.Source == "")
 	switch {
@@ -76,7 +87,7 @@ func (k *kernel) Changed(property string) {
 		k.set, k.setFrom = load(s.Location), "location"
 		next.program = k.set
 	case s.Source != "" && (property == "source" || cleared):
-		k.set, k.setFrom = parse("source", s.Source), "source"
+		k.set, k.setFrom = parse("source", s.Source, "."), "source"
 		next.program = k.set
 	case cleared:
 		k.set, k.setFrom = noProgram, ""
@@ -88,11 +99,12 @@ func (k *kernel) Changed(property string) {
 // Stop forgets the running kernel and goes back to what the properties say, so that a mistake in them is an error
 // on the next start.
 func (k *kernel) Stop() {
+	k.Effect.Stop()
 	k.running, k.values = request{}, nil
 	k.converting.Store(false)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.asked.Store(&request{k.set, k.settings.Load().Params})
+	k.asked.Store(&request{k.set, k.settings.Load().Params, k.picture})
 }
 
 func (k *kernel) Configure(in core.Source, out core.Target) (base.Result, error) {
@@ -112,7 +124,7 @@ func (k *kernel) run(r request, in core.Source, out core.Target) (base.Result, e
 	if r.program.err != nil {
 		return base.Result{}, r.program.err
 	}
-	values := r.program.declared
+	values := r.program.Params
 	if len(values) == 0 && k.running.program == r.program {
 		values = k.values // undeclared parameters have no default to return to
 	}
@@ -122,8 +134,11 @@ func (k *kernel) run(r request, in core.Source, out core.Target) (base.Result, e
 	if err != nil {
 		return base.Result{}, report.Settings.Wrap(err)
 	}
-	p := r.program
-	result, err := effect.Prepare(k.element, convert.Effect{Name: p.name, Source: p.source, Raw: p.raw, Params: values}, in, out)
+	members, err := r.program.members(r.picture)
+	if err != nil {
+		return base.Result{}, err
+	}
+	result, err := k.Prepare(r.program.Kernel, values, members, in, out)
 	if err == nil {
 		k.running, k.values = r, values
 		k.converting.Store(in.Format != out.Format)

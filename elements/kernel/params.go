@@ -39,14 +39,14 @@ func (p *program) assign(values []convert.Param, params string, lenient bool) ([
 			return nil, fmt.Errorf("params: %w", err)
 		case i >= 0:
 			values[i] = given
-		case len(p.declared) == 0:
+		case len(p.Params) == 0:
 			values = append(values, given)
 		case !lenient:
 			names := make([]string, len(values))
 			for i, known := range values {
 				names[i] = known.Name
 			}
-			return nil, fmt.Errorf("params: %s has no parameter %s: use %s", p.name, given.Name, strings.Join(names, ", "))
+			return nil, fmt.Errorf("params: %s has no parameter %s: use %s", p.Name, given.Name, strings.Join(names, ", "))
 		}
 	}
 	return values, nil
@@ -70,10 +70,10 @@ func (p *program) items(params string) (items []string) {
 // has reports whether the source declares a parameter, or else reads a field of its name.
 func (p *program) has(name string) bool {
 	name = strings.ReplaceAll(name, "-", "_")
-	if len(p.declared) > 0 {
-		return index(p.declared, name) >= 0
+	if len(p.Params) > 0 {
+		return index(p.Params, name) >= 0
 	}
-	return regexp.MustCompile(`\.\s*` + regexp.QuoteMeta(name) + `\b`).MatchString(p.source)
+	return regexp.MustCompile(`\.\s*` + regexp.QuoteMeta(name) + `\b`).MatchString(p.Source)
 }
 
 func parseItem(item string) (convert.Param, error) {

@@ -5,30 +5,33 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
-	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/kernelfile"
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
 // program is kernel source and what it says about itself, or why there is none.
 type program struct {
-	name, source string
-	raw          bool
-	declared     []convert.Param
-	err          error
+	*kernelfile.Kernel
+	// pictures has one for each of the kernel's files.
+	pictures []*picture
+	err      error
 }
 
-var noProgram = &program{err: report.Settings.Wrap(errors.New("there is no kernel: set location or source"))}
+var noProgram = broken(report.Settings.Wrap(errors.New("there is no kernel: set location or source")))
+
+func broken(err error) *program { return &program{Kernel: &kernelfile.Kernel{}, err: err} }
 
 func load(path string) *program {
 	source, err := readSource(path)
 	if err != nil {
-		return &program{err: report.NotFound.Wrap(fmt.Errorf("cannot read the kernel: %w: set location to a file of kernel source", err))}
+		return broken(report.NotFound.Wrap(fmt.Errorf("cannot read the kernel: %w: set location to a file of kernel source", err)))
 	}
-	return parse(path, source)
+	return parse(path, source, filepath.Dir(path))
 }
 
 // readSource also reads a pipe that is being written, such as a shell's <(command), but does not wait for a writer.
@@ -53,15 +56,19 @@ func readSource(path string) (string, error) {
 	return string(source), err
 }
 
-func parse(name, source string) *program {
+// parse also reads the kernel's picture files, whose paths start from a folder.
+func parse(name, source, folder string) *program {
 	source, err := kerneltext.Clean(name, source)
 	if err != nil {
-		return &program{err: report.Settings.Wrap(err)}
+		return broken(report.Settings.Wrap(err))
 	}
-	declared, err := kerneltext.Params(name, source)
-	p := &program{name: name, source: source, raw: kerneltext.IsRaw(source), err: report.Settings.Wrap(err)}
-	for _, d := range declared {
-		p.declared = append(p.declared, convert.Param(d))
+	k, err := kernelfile.Parse(name, source)
+	p := &program{Kernel: k, err: report.Settings.Wrap(err)}
+	for _, f := range k.Files {
+		if f.Path != "" && !filepath.IsAbs(f.Path) {
+			f.Path = filepath.Join(folder, f.Path)
+		}
+		p.pictures = append(p.pictures, loadPicture(f.Path))
 	}
 	return p
 }

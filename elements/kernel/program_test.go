@@ -2,11 +2,13 @@ package kernel
 
 import (
 	"math"
+	"image"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/kernelfile"
 	"github.com/gstgpu/gstgpu/rtc"
 	"github.com/gstgpu/gstgpu/test/devtest"
 )
@@ -20,10 +22,10 @@ func TestShippedKernelsCompileForBothVendors(t *testing.T) {
 	t.Setenv("ROCM_PATH", devtest.Prefix(t, "GSTGPU_ROCM_PREFIX"))
 	for _, path := range paths {
 		p := load(path)
-		program, err := convert.Program(convert.Effect{
-			In: convert.Picture{Format: "NV12", Width: 64, Height: 64}, Out: convert.Picture{Format: "RGBA", Width: 64, Height: 64},
-			Name: p.name, Source: p.source, Params: p.declared,
-		})
+		blank, _ := convert.NewPictureTable(image.NewGray(image.Rect(0, 0, 1, 1)))
+		members, _ := p.members(&picture{table: blank})
+		in, out := convert.Picture{Format: "NV12", Width: 64, Height: 64}, convert.Picture{Format: "RGBA", Width: 64, Height: 64}
+		program, err := convert.Program(p.Effect(in, out, p.Params, members, kernelfile.Moment{}))
 		if err != nil || p.err != nil {
 			t.Fatal(err, p.err)
 		}
@@ -44,8 +46,8 @@ func FuzzParameters(f *testing.F) {
 	f.Add("// param a = 1e999\n", "a=(double)nan")
 	f.Add("", "p,a={1,2},b=[0,1],c=(double)inf")
 	f.Fuzz(func(t *testing.T, source, params string) {
-		p := parse("fuzz", source)
-		values, err := p.assign(p.declared, params, false)
+		p := parse("fuzz", source, t.TempDir())
+		values, err := p.assign(p.Params, params, false)
 		if err != nil {
 			return
 		}

@@ -141,3 +141,10 @@ func Static(p Plugin) error {
 	}
 	return err
 }
+
+// Element is an elements.Element, which this package cannot name.
+type Element interface{}
+
+// RegisterElement adds an element of the public framework to a plugin of our own, so that the framework need export no
+// way to do that. Package elements sets it.
+var RegisterElement func(Element, ref.Plugin) error

@@ -31,7 +31,7 @@ func (out *Output) Edit(b ref.Buffer, above, through Shape, work func(convert.Pl
 	if inPlace {
 		return work(planes)
 	}
-	if planes, err = p.scratchPlanes(); err != nil {
+	if planes, err = p.scratch.Planes(p.stream, &p.shape); err != nil {
 		return err
 	}
 	whole, band := p.shape, planes
@@ -56,7 +56,7 @@ func (in *Input) BeginCopy(b ref.Buffer) (convert.Planes, error) {
 	if err := in.p.open(b); err != nil {
 		return convert.Planes{}, err
 	}
-	planes, err := in.p.scratchPlanes()
+	planes, err := in.p.scratch.Planes(in.p.stream, &in.p.shape)
 	if err == nil {
 		err = in.p.cross(&planes)
 	}

@@ -39,7 +39,7 @@ func (p *port) readable() (convert.Planes, error) {
 	if ok {
 		return planes, nil
 	}
-	planes, err := p.scratchPlanes()
+	planes, err := p.scratch.Planes(p.stream, &p.shape)
 	if err != nil {
 		return planes, err
 	}
@@ -90,7 +90,7 @@ func (out *Output) Begin(t *Target) (convert.Planes, error) {
 	if out.planes, out.inPlace = out.p.inPlace(); out.inPlace {
 		return out.planes, nil
 	}
-	if out.planes, err = out.p.scratchPlanes(); err != nil {
+	if out.planes, err = out.p.scratch.Planes(out.p.stream, &out.p.shape); err != nil {
 		return convert.Planes{}, errors.Join(err, out.p.shut())
 	}
 	return out.planes, nil

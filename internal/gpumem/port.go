@@ -86,7 +86,7 @@ type port struct {
 	frame
 	reached int // parts
 
-	scratch *device.Buffer
+	scratch Canvas
 	event   *device.Event // for splice
 	gl      *glCopy
 }
@@ -138,39 +138,6 @@ func (p *port) inPlace() (planes convert.Planes, ok bool) {
 		planes[i] = convert.Plane{Data: pl.part.address + device.Pointer(pl.skip), Pitch: pl.pitch}
 	}
 	return planes, true
-}
-
-// pitchAlign is the pool's.
-const pitchAlign = 128
-
-// scratchPlanes gives device memory for one frame. Only the port's stream uses it, so it needs no fence.
-func (p *port) scratchPlanes() (planes convert.Planes, err error) {
-	size := 0
-	for i := range p.shape.Planes {
-		pitch := (p.shape.RowBytes[i] + pitchAlign - 1) &^ (pitchAlign - 1)
-		planes[i] = convert.Plane{Data: device.Pointer(size), Pitch: pitch}
-		size += pitch * p.shape.Rows[i]
-	}
-	if p.scratch == nil || p.scratch.Size() < size {
-		if err = p.freeScratch(); err != nil {
-			return planes, err
-		}
-		if p.scratch, err = p.dev.Alloc(size); err != nil {
-			return planes, err
-		}
-	}
-	for i := range p.shape.Planes {
-		planes[i].Data += p.scratch.Pointer()
-	}
-	return planes, nil
-}
-
-func (p *port) freeScratch() error {
-	scratch := p.scratch
-	if p.scratch = nil; scratch == nil {
-		return nil
-	}
-	return scratch.Release(p.stream)
 }
 
 // cross copies between the open buffer and device memory: into the buffer for an output, else out of it.
@@ -238,7 +205,7 @@ func (p *port) splice(first, second *device.Stream) (err error) {
 }
 
 func (p *port) close() error {
-	err := p.freeScratch()
+	err := p.scratch.Release(p.stream)
 	if p.event != nil {
 		err = errors.Join(err, p.event.Close())
 	}

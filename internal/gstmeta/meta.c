@@ -80,7 +80,9 @@ static void carry_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src, const Meta
 		else if (!g_str_equal(*tag, GST_META_TAG_VIDEO_STR) && m->recolours)
 			return;
 	}
-	if (!placed || !m->moves)
+	if (placed && m->warps && api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+		return;
+	if (!placed || !m->moves || m->warps)
 		copy_meta(dst, meta, src);
 	else if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
 		move_region(dst, (GstVideoRegionOfInterestMeta *)meta, m);
@@ -105,7 +107,7 @@ GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
 gboolean gstgpu_analytics_merge(void) { return matrix_quark() != 0; }
 
 gboolean gstgpu_carry_analytics(GstBuffer *dst, GstMeta *meta, GstBuffer *src, MetaMove m) {
-	if (m.moves && move_meta(dst, meta, src, &m))
+	if (m.moves && !m.warps && move_meta(dst, meta, src, &m))
 		return TRUE;
 	copy_meta(dst, meta, src);
 	return FALSE;

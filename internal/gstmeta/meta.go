@@ -20,13 +20,15 @@ type Change struct {
 	Geometry
 	// Recoloured says that the pixels' values changed, and Cropped that the crop meta was applied.
 	Recoloured, Cropped bool
+	// Warp, if set, moves regions and detections in place of the geometry. Other metas that have a place are left behind.
+	Warp Warp
 }
 
 // Carry gives dst those metas of src that are still true after the change, moved with the
 // picture. Regions of interest and detections are cut to what is left of it. Overlays are left to package composition.
 func Carry(dst, src ref.Buffer, c Change) {
 	m := C.MetaMove{
-		moves: cbool(c.Moves()), recolours: cbool(c.Recoloured), keep_crop: cbool(!c.Cropped),
+		moves: cbool(c.Moves()), warps: cbool(c.Warp != nil), recolours: cbool(c.Recoloured), keep_crop: cbool(!c.Cropped),
 		in_width: C.int(c.In.X), in_height: C.int(c.In.Y), out_width: C.int(c.Out.X), out_height: C.int(c.Out.Y),
 		from: crect(c.From), into: crect(c.Into),
 	}
@@ -36,6 +38,9 @@ func Carry(dst, src ref.Buffer, c Change) {
 		}
 	}
 	analytics := C.gstgpu_carry_metas((*C.GstBuffer)(dst), (*C.GstBuffer)(src), m)
+	if c.Warp != nil {
+		regions.MoveInterests(dst, c.Warp)
+	}
 	if analytics == nil {
 		return
 	}
@@ -43,7 +48,9 @@ func Carry(dst, src ref.Buffer, c Change) {
 	if C.gstgpu_analytics_merge() != 0 || !regions.AppendDetections(dst, src) {
 		moved = C.gstgpu_carry_analytics((*C.GstBuffer)(dst), analytics, (*C.GstBuffer)(src), m) != 0
 	}
-	if c.Moves() {
+	if c.Warp != nil {
+		regions.MoveDetections(dst, src, c.Warp, false)
+	} else if c.Moves() {
 		regions.MoveDetections(dst, src, c.moveRegion, moved && c.keepsShapes())
 	}
 }

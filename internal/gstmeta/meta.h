@@ -3,13 +3,14 @@
 #include <gst/video/video.h>
 
 typedef struct {
-	gboolean moves, recolours, keep_crop;
+	gboolean moves, warps, recolours, keep_crop;
 	int in_width, in_height, out_width, out_height;
 	GstVideoRectangle from, into;
 	double matrix[2][3];
 } MetaMove;
 
 // Carries all but overlays and the analytics meta. It returns the latter, or NULL if src has none.
+// For a warp, regions of interest are copied as they are.
 GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);
 
 // Whether this GStreamer can carry analytics to a buffer that has some already, as 1.28 can.

@@ -44,6 +44,9 @@ func Params(name, source string) ([]Param, error) {
 			continue
 		}
 		text := strings.TrimSpace(m[2])
+		if pictureValue.MatchString(text) {
+			continue
+		}
 		v, err := numbers.Parse(text[:description.FindStringIndex(text)[0]])
 		switch {
 		case err != nil:

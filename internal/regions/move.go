@@ -42,3 +42,28 @@ func AppendDetections(dst, src ref.Buffer) bool {
 	counts := r.gather(src)
 	return C.gstgpu_append_detections((*C.GstBuffer)(dst), unsafe.SliceData(r.facts), counts.interests, counts.regions, unsafe.SliceData(r.found), counts.classes) != 0
 }
+
+// MoveInterests moves the regions of interest of a writable buffer, and removes those of which nothing is left.
+func MoveInterests(b ref.Buffer, move func(image.Rectangle) image.Rectangle) {
+	var (
+		buffer = (*C.GstBuffer)(b)
+		state  C.gpointer
+		gone   []*C.GstMeta
+	)
+	for {
+		meta := C.gst_buffer_iterate_meta_filtered(buffer, &state, C.gst_video_region_of_interest_meta_api_get_type())
+		if meta == nil {
+			break
+		}
+		roi := (*C.GstVideoRegionOfInterestMeta)(unsafe.Pointer(meta))
+		// Detectors do store a negative corner in these unsigned fields.
+		to := move(image.Rect(0, 0, int(roi.w), int(roi.h)).Add(image.Pt(int(int32(roi.x)), int(int32(roi.y)))))
+		roi.x, roi.y, roi.w, roi.h = C.guint(to.Min.X), C.guint(to.Min.Y), C.guint(to.Dx()), C.guint(to.Dy())
+		if to.Empty() {
+			gone = append(gone, meta)
+		}
+	}
+	for _, meta := range gone {
+		C.gst_buffer_remove_meta(buffer, meta)
+	}
+}

@@ -31,7 +31,7 @@ const (
 // patience is how long anything may take, compilers on a busy machine included.
 const patience = 2 * time.Minute
 
-// Message is a message from the bus. Text is set for errors and warnings.
+// Message is a message from the bus. Text is that of an error or a warning, or an element message's structure.
 type Message struct{ Type, Source, Text, Debug string }
 
 // Pipeline is a pipeline under test.
@@ -191,6 +191,8 @@ func (p *Pipeline) poll(wait time.Duration) {
 		switch message.Type {
 		case "error":
 			C.gst_message_parse_error(m, &failure, &debug)
+		case "element":
+			message.Text = take(C.gst_structure_to_string(C.gst_message_get_structure(m)))
 		case "warning":
 			C.gst_message_parse_warning(m, &failure, &debug)
 		}

@@ -62,8 +62,16 @@ func (e *Element) Ref() ref.Element { return e.runtime.Element() }
 // [core.ErrCompiling], and is then configured again.
 func (e *Element) Prepare(w convert.Work) error { return e.output.Prepare(w) }
 
-// Light reads the properties that [Spec.Light] adds.
-func (e *Element) Light() convert.Options { return e.light.Load().Options() }
+// InputCaps are the sink pad's, borrowed. It is for the streaming thread.
+func (e *Element) InputCaps() ref.Caps { return e.inCaps }
+
+// Light reads the properties that [Spec.Light] adds. Without them it gives their defaults.
+func (e *Element) Light() convert.Options {
+	if e.light == nil {
+		return options.DefaultLight.Options()
+	}
+	return e.light.Load().Options()
+}
 
 // Properties implements [object.Instance].
 func (e *Element) Properties() []object.Store { return e.stores }

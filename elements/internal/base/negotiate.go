@@ -29,6 +29,9 @@ func (e *Element) converted(caps ref.Caps, downstream bool) ref.Caps {
 	})
 	defer gstcaps.Unref(usable)
 	other := e.runtime.InEveryMemory(usable, downstream, func(s gstcaps.Structure) { e.behaviour.Other(s, downstream) })
+	if b, ok := e.behaviour.(Brancher); ok && !downstream && b.Branches() {
+		other = gstcaps.Join(other, e.runtime.InEveryMemory(usable, downstream, b.OtherInput))
+	}
 	defer gstcaps.Unref(other)
 	return core.OrOverlaid(gstcaps.Intersect(other, far))
 }
@@ -70,7 +73,7 @@ func (e *Element) fixatePlain(caps, options, downstream ref.Caps) ref.Caps {
 	prefer := e.prefer
 	if prefer == nil {
 		prefer = core.StayOnDevice
-		if e.behaviour.Idle() {
+		if idler, ok := e.behaviour.(Idler); e.behaviour.Idle() || ok && idler.IdleFor(in.Structure) {
 			// Doing nothing beats doing it in better memory.
 			out := core.Fixate(options, []string{in.Memory}, pick)
 			if out != nil && gstcaps.Entries(out)[0].IsSubset(in.Structure) {

@@ -46,7 +46,7 @@ type Spec[S any] struct {
 	New      func(*Element, *object.Settings[S]) Behaviour
 }
 
-// Behaviour is what an element does. It may also be a [Framer], a [Maker], a [Decorator], a [Watcher] or a [Stopper].
+// Behaviour is what an element does. It may also be an [Idler], a [Brancher], a [Framer], a [Maker], a [Decorator], a [Watcher] or a [Stopper].
 type Behaviour interface {
 	// Other rewrites s, a structure on one pad, into everything that the other pad could then have.
 	// The base cuts the result down to the template. It is called on any thread.
@@ -61,6 +61,18 @@ type Behaviour interface {
 	Configure(in core.Source, out core.Target) (Result, error)
 }
 
+// Idler is a [Behaviour] that is idle for some inputs and not for others.
+type Idler interface {
+	IdleFor(in gstcaps.Structure) bool
+}
+
+// Brancher is a [Behaviour] whose inputs for one output are of two kinds, which one structure cannot describe.
+type Brancher interface {
+	// Branches reports whether that is so. OtherInput is then called as well as Other, on a copy, for the second kind.
+	Branches() bool
+	OtherInput(s gstcaps.Structure)
+}
+
 // Framer is a [Behaviour] that has more to do for each frame than to run its work.
 type Framer interface {
 	// Before may look at the input's metas and call [Element.Prepare].
@@ -72,6 +84,8 @@ type Framer interface {
 // Maker is a [Behaviour] that fills each frame in its own way, which may end in [Element.Make].
 type Maker interface {
 	Make(in core.Feed, out core.Product) error
+	// Warp says where the frame that was last made took the points of its input. It is nil if [Result] says that.
+	Warp() gstmeta.Warp
 }
 
 // Watcher is a [Behaviour] that is told of each property set, on the setter's thread.

@@ -139,7 +139,11 @@ func (e *Element) transform(in, out ref.Buffer, facts *core.Facts) error {
 		gstmeta.OrderFields(out, source.TopFirst, e.result.Geometry)
 	}
 	if facts.HasMetas() {
-		err = e.carryMetas(out, in, facts, e.result.Change)
+		change := e.result.Change
+		if e.maker != nil {
+			change.Warp = e.maker.Warp()
+		}
+		err = e.carryMetas(out, in, facts, change)
 	}
 	if err == nil && e.framer != nil {
 		err = e.framer.After(in, out)

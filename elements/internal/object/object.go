@@ -1,7 +1,8 @@
 // Package object registers GObject types whose properties are the fields of Go structs.
 //
 // A field's name gives the property's (CropLeft is crop-left), its type the property's type, and
-// its value in the struct of defaults the default. Embedded structs are flattened. The tags are:
+// its value in the struct of defaults the default. Embedded structs are flattened. A list of numbers,
+// or a struct that can unmarshal text, is a string property (text.go). The tags are:
 //
 //	doc:"..."          the description
 //	name:"..."         another name

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
 	"regexp"
@@ -38,25 +39,32 @@ var (
 	validName = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
 )
 
+// Fields lists the exported fields of a struct type, by the names of their properties. Embedded structs are flattened.
+func Fields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, f := range reflect.VisibleFields(t) {
+			name := cmp.Or(f.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(f.Name, "$1-$2")))
+			if f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct) && !yield(name, f) {
+				return
+			}
+		}
+	}
+}
+
 // TableOf lists the exported fields of a struct, except the properties named in omit.
 func TableOf[S any](defaults S, omit ...string) Table {
 	var table Table
 	v := reflect.ValueOf(defaults)
-	for _, f := range reflect.VisibleFields(v.Type()) {
-		name := cmp.Or(f.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(f.Name, "$1-$2")))
-		if f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct) && !slices.Contains(omit, name) {
+	for name, f := range Fields(v.Type()) {
+		if !slices.Contains(omit, name) {
 			table = append(table, &Property{name, f.Tag.Get("caps") != "", f, v.FieldByIndex(f.Index)})
 		}
 	}
 	return table
 }
 
-// Number reads the property from a settings struct, if it is a number, an enum or a boolean.
-func (p *Property) Number(settings reflect.Value) (float64, bool) {
-	return number(settings.FieldByIndex(p.field.Index))
-}
-
-func number(v reflect.Value) (float64, bool) {
+// Number reads a number, an enum or a boolean.
+func Number(v reflect.Value) (float64, bool) {
 	switch {
 	case v.CanInt():
 		return float64(v.Int()), true
@@ -84,7 +92,7 @@ func (p *Property) limits(low, high float64) (float64, float64, error) {
 		}
 		limits[i] = min(max(v, low), high)
 	}
-	if v, _ := number(p.initial); !(v >= limits[0] && v <= limits[1]) {
+	if v, _ := Number(p.initial); !(v >= limits[0] && v <= limits[1]) {
 		return 0, 0, fmt.Errorf("the default %v is outside the range %v to %v", v, limits[0], limits[1])
 	}
 	return limits[0], limits[1], nil
@@ -101,18 +109,18 @@ func (p *Property) spec(owner string) (*C.GParamSpec, error) {
 	flags := C.GParamFlags(C.G_PARAM_READWRITE)
 	if tag.Get("when") != "null" {
 		flags |= C.GST_PARAM_MUTABLE_PLAYING
-		if v.Kind() != reflect.String {
+		if v.Kind() != reflect.String && !p.isTyped() {
 			flags |= C.GST_PARAM_CONTROLLABLE
 		}
 	}
 	switch {
 	case v.Kind() == reflect.Bool:
-		on, _ := number(v)
+		on, _ := Number(v)
 		return C.g_param_spec_boolean(name, name, doc, C.gboolean(on), flags), nil
-	case v.Kind() == reflect.String:
+	case v.Kind() == reflect.String, p.isTyped():
 		var initial *C.char
-		if v.String() != "" {
-			initial = C.CString(v.String())
+		if text := p.defaultText(); text != "" {
+			initial = C.CString(text)
 			defer C.free(unsafe.Pointer(initial))
 		}
 		return C.g_param_spec_string(name, name, doc, initial, flags), nil
@@ -131,6 +139,20 @@ func (p *Property) spec(owner string) (*C.GParamSpec, error) {
 			return nil, err
 		}
 		return C.g_param_spec_int(name, name, doc, C.gint(low), C.gint(high), C.gint(v.Int()), flags), nil
+	case v.Kind() == reflect.Int64:
+		const edge = 1 << 63
+		low, high, err := p.limits(math.Inf(-1), math.Inf(1))
+		if err != nil {
+			return nil, err
+		}
+		least, most := C.gint64(math.MinInt64), C.gint64(math.MaxInt64)
+		if low > -edge {
+			least = C.gint64(low)
+		}
+		if high < edge {
+			most = C.gint64(high)
+		}
+		return C.g_param_spec_int64(name, name, doc, least, most, C.gint64(v.Int()), flags), nil
 	case v.Kind() == reflect.Uint, v.Kind() == reflect.Uint32:
 		low, high, err := p.limits(0, math.MaxUint32)
 		if err != nil {
@@ -144,7 +166,7 @@ func (p *Property) spec(owner string) (*C.GParamSpec, error) {
 		}
 		return C.g_param_spec_double(name, name, doc, C.gdouble(low), C.gdouble(high), C.gdouble(v.Float()), flags), nil
 	}
-	return nil, fmt.Errorf("a %s cannot be a property: use bool, int, uint32 or float64", v.Type())
+	return nil, fmt.Errorf("a %s cannot be a property: use bool, int, int64, uint32, float64, string, a list of float64 or a TextUnmarshaler", v.Type())
 }
 
 //export gstgpuSetProperty
@@ -152,6 +174,11 @@ func gstgpuSetProperty(object *C.GObject, id C.guint, value *C.GValue) {
 	defer report.Guard(elementOrNil(unsafe.Pointer(object)))
 	b := lookup(unsafe.Pointer(object))
 	s := b.slots[id-1]
+	if s.property.isTyped() {
+		b.instance.Properties()[s.table].writeText(s.property, C.GoString(C.g_value_get_string(value)))
+		b.instance.Changed(s.property)
+		return
+	}
 	b.instance.Properties()[s.table].write(s.property, func(v reflect.Value) {
 		switch {
 		case v.Kind() == reflect.Bool:
@@ -160,6 +187,8 @@ func gstgpuSetProperty(object *C.GObject, id C.guint, value *C.GValue) {
 			v.SetString(C.GoString(C.g_value_get_string(value)))
 		case C.gstgpu_holds_enum(value) != 0:
 			v.SetInt(int64(C.g_value_get_enum(value)))
+		case v.Kind() == reflect.Int64:
+			v.SetInt(int64(C.g_value_get_int64(value)))
 		case v.CanInt():
 			v.SetInt(int64(C.g_value_get_int(value)))
 		case v.CanUint():
@@ -177,7 +206,7 @@ func gstgpuGetProperty(object *C.GObject, id C.guint, value *C.GValue) {
 	b := lookup(unsafe.Pointer(object))
 	s := b.slots[id-1]
 	b.instance.Properties()[s.table].read(s.property, func(v reflect.Value) {
-		n, _ := number(v)
+		n, _ := Number(v)
 		switch {
 		case v.Kind() == reflect.Bool:
 			C.g_value_set_boolean(value, C.gboolean(n))
@@ -189,6 +218,8 @@ func gstgpuGetProperty(object *C.GObject, id C.guint, value *C.GValue) {
 			}
 		case C.gstgpu_holds_enum(value) != 0:
 			C.g_value_set_enum(value, C.gint(n))
+		case v.Kind() == reflect.Int64:
+			C.g_value_set_int64(value, C.gint64(v.Int()))
 		case v.CanInt():
 			C.g_value_set_int(value, C.gint(n))
 		case v.CanUint():

@@ -13,6 +13,7 @@ type Store interface {
 	Release()
 	read(p *Property, f func(field reflect.Value))
 	write(p *Property, f func(field reflect.Value))
+	writeText(p *Property, text string)
 }
 
 // Settings holds one object's copy of a settings struct.
@@ -25,6 +26,8 @@ type Settings[S any] struct {
 	mu sync.Mutex
 	// set is what the properties read as. inUse is the same, but for values that check has refused.
 	set, inUse S
+	// texts has an entry for each property that is typed as text, once it has been set.
+	texts []typedText
 }
 
 // NewSettings starts from the defaults.
@@ -73,13 +76,19 @@ func (p *Property) in(settings reflect.Value) reflect.Value {
 func (s *Settings[S]) read(p *Property, f func(field reflect.Value)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if p.isTyped() {
+		f(reflect.ValueOf(s.textOf(p).text))
+		return
+	}
 	f(p.in(reflect.ValueOf(&s.set)))
 }
 
 func (s *Settings[S]) write(p *Property, f func(field reflect.Value)) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	s.read(p, f)
+	s.mu.Lock()
+	f(p.in(reflect.ValueOf(&s.set)))
+	s.mu.Unlock()
 	if s.check == nil || s.check(s.set) == nil {
 		s.use(s.set, false)
 		return
