@@ -28,11 +28,15 @@ var inherited = []string{
 	"current-level-buffers", "current-level-bytes", "current-level-time",
 }
 
-// rows gives the values and default of each property in the sections whose heading names the element.
+// rows gives the values and default of each property in the sections that name the element, in their heading or in a
+// first line that starts with "For".
 func rows(manual, element string) map[string][2]string {
 	found := map[string][2]string{}
 	for section := range strings.SplitSeq(manual, "\n#") {
-		heading, _, _ := strings.Cut(section, "\n")
+		heading, text, _ := strings.Cut(section, "\n")
+		if list, ok := strings.CutPrefix(text, "\nFor `"); ok {
+			heading, _, _ = strings.Cut("`"+list, "\n")
+		}
 		if !strings.Contains(heading, "`"+element+"`") && !strings.Contains(heading, "Every element") {
 			continue
 		}

@@ -1,7 +1,11 @@
 package kernel_test
 
 import (
+	"bytes"
+	"image"
+	"image/png"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -42,6 +46,8 @@ func clamped(pixel func(*reference.Image, int, int) rgba) func(*reference.Image,
 	}
 }
 
+var logo = &image.NRGBA{Pix: []byte{255, 0, 0, 255, 0, 200, 0, 100, 9, 9, 9, 0, 30, 60, 250, 180}, Stride: 8, Rect: image.Rect(0, 0, 2, 2)}
+
 var shipped = map[string]struct {
 	params string
 	pixel  func(in *reference.Image, x, y int) rgba
@@ -53,6 +59,14 @@ var shipped = map[string]struct {
 			out[c] = 0.2*v[c] + 0.8*(row[0]*v[0]+row[1]*v[1]+row[2]*v[2])
 		}
 		return out
+	}},
+	"logo": {"left=-3,top=2,opacity=0.5", func(in *reference.Image, x, y int) rgba {
+		v, at := in.At(x, y), image.Pt(x-(65-3-logo.Rect.Dx()), y-2)
+		over := logo.NRGBAAt(at.X, at.Y) // clear beyond its edges
+		for c, code := range [3]uint8{over.R, over.G, over.B} {
+			v[c] += (float64(code)/255 - v[c]) * 0.5 * float64(over.A) / 255
+		}
+		return v
 	}},
 	"blur": {"sigma=1", func(in *reference.Image, x, y int) rgba {
 		return around(in, x, y, 3, func(i int) float64 { return math.Exp(-float64(i*i) / 2) })
@@ -88,6 +102,10 @@ func TestShippedKernels(t *testing.T) {
 	if len(paths) != len(shipped) {
 		t.Fatalf("there are the kernels %v, and tests for %d", paths, len(shipped))
 	}
+	var encoded bytes.Buffer
+	picture := filepath.Join(t.TempDir(), "logo.png")
+	devtest.Check(t, png.Encode(&encoded, logo))
+	devtest.Check(t, os.WriteFile(picture, encoded.Bytes(), 0o600))
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		for _, path := range paths {
 			name := strings.TrimSuffix(filepath.Base(path), ".cu")
@@ -95,7 +113,7 @@ func TestShippedKernels(t *testing.T) {
 				t.Parallel()
 				for from, to := range map[convert.Format]string{"NV12": "NV12", "RGB": "BGRA"} {
 					in := noise(from)
-					got := play(t, d, "video/x-raw,format="+to, "location", path, "params", shipped[name].params).Through(in)
+					got := play(t, d, "video/x-raw,format="+to, "location", path, "params", shipped[name].params, "picture", picture).Through(in)
 					if err := reference.Effect(in, got.Picture, clamped(shipped[name].pixel)).Check(got.Frame); err != nil {
 						t.Errorf("%s to %s: %v", from, to, err)
 					}

@@ -19,7 +19,7 @@ const root = "../.."
 
 var (
 	fence     = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
-	namedFile = regexp.MustCompile(`\A// ([\w.-]+\.cu)\n`)
+	namedFile = regexp.MustCompile(`\A(?://|#) ([\w.-]+\.(?:cu|cube))\n`)
 	needsGPU  = regexp.MustCompile(`(^|[\s!])(nv|cuda|hip)[a-z0-9]+\b|(?i:vendor)=(nvidia|amd)|device-id=[1-9]`)
 	window    = regexp.MustCompile(`\b(autovideosink|glimagesink)\b`)
 	link      = regexp.MustCompile(`\]\(([^)#:\s]+)(#[^)]*)?\)`)

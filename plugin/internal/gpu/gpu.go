@@ -4,13 +4,18 @@ package gpu
 import (
 	"errors"
 
+	"github.com/gstgpu/gstgpu/elements/blur"
 	"github.com/gstgpu/gstgpu/elements/compositor"
 	"github.com/gstgpu/gstgpu/elements/convertscale"
+	"github.com/gstgpu/gstgpu/elements/deinterlace"
 	"github.com/gstgpu/gstgpu/elements/gpuinfer"
 	"github.com/gstgpu/gstgpu/elements/gputensor"
 	"github.com/gstgpu/gstgpu/elements/kernel"
+	"github.com/gstgpu/gstgpu/elements/lut"
 	"github.com/gstgpu/gstgpu/elements/overlay"
+	"github.com/gstgpu/gstgpu/elements/stats"
 	"github.com/gstgpu/gstgpu/elements/transfer"
+	"github.com/gstgpu/gstgpu/elements/warp"
 	"github.com/gstgpu/gstgpu/internal/entry"
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
@@ -31,6 +36,11 @@ var Plugin = entry.Plugin{
 			gpuinfer.Register(p),
 			compositor.Register(p),
 			overlay.Register(p),
+			entry.RegisterElement(deinterlace.Element, p),
+			entry.RegisterElement(lut.Element, p),
+			entry.RegisterElement(warp.Element, p),
+			entry.RegisterElement(blur.Element, p),
+			entry.RegisterElement(stats.Element, p),
 		)
 	},
 }
