@@ -46,6 +46,7 @@ func TestEveryKindOfPipelineRuns(t *testing.T) {
 			small.onDevice(), small.roundTrip(), small.onHost("gpuconvertscale"), small.tiled(2), upload(small.in), fromGL(64, 64),
 			crossing(small.in, hop{"@convertscale", small.out}),
 			dressed(small.tiled(2), "corner-radius=8", "label-size=10"),
+			interlaced(filtering(small.in, "gpudeinterlace")), smoothed(filtering(small.in, "gpublur")), filtering(small.in, "gpustats"),
 			chain(small.in, hop{"@convert", frame("RGBA", 65, 34)}, hop{"@scale", small.out}),
 		} {
 			if f := s.alone(p, pace{30, 3}); len(f.Samples) != 3 || f.median() <= 0 || f.onProcessor().median() <= 0 {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/bench/worker"
 )
@@ -27,7 +28,9 @@ var (
 	bandwidth = target{Ratio: 2.5, OrCopyShare: 0.8}
 )
 
-var rows = []row{
+var rows = slices.Concat(conversionRows, ladderRows, filterRows)
+
+var conversionRows = []row{
 	{"A", "4K NV12 to RGBA", "main", converting(from(uhd("NV12"), uhd("RGBA")), bandwidth)},
 	{"B", "4K RGBA to NV12", "main", converting(from(uhd("RGBA"), uhd("NV12")), bandwidth)},
 	{"C", "4K P010 to NV12", "main", converting(from(uhd("P010_10LE"), uhd("NV12")), bandwidth)},
@@ -48,8 +51,8 @@ var rows = []row{
 	{"cold-start", "First frame of a converter, with empty caches", "", coldStart},
 	{"system", "Some of the jobs again, from and to system memory", jobsGroup, crossingJobs},
 	{"I-strided", "As I, into a sink that takes any strides", "", systemToSystem(true, target{})},
-	{"area", "4K RGBA to 720p, area, against NPP's super-sampling", "npp", besideNPP("area", worker.NPPSuperSampling)},
-	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", besideNPP("lanczos", worker.NPPLanczos)},
+	{"area", "4K RGBA to 720p, area, against NPP's super-sampling", "npp", resizing("area", worker.NPPSuperSampling)},
+	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", resizing("lanczos", worker.NPPLanczos)},
 	{"tone", "4K P010 PQ to 1080p NV12, tone mapped", "", toneMapping},
 	{"compositor", "Sixteen 1080p NV12 inputs tiled into 4K", "", compositing},
 	{"tiles", "Sixteen rounded, labelled tiles in 4K, against the peers' plain tiles", "", dressedTiles},
@@ -123,14 +126,10 @@ func glToDevice(s *session, id string) []result {
 	return []result{r}
 }
 
-func besideNPP(method string, filter int) func(*session, string) []result {
+func resizing(method string, filter int) func(*session, string) []result {
 	return func(s *session, id string) []result {
 		c := from(uhd("RGBA"), frame("RGBA", 1280, 720)).with("method=" + method)
-		npp := entrant{"NPP", s.host("NPP", s.peer), worker.Job{NPP: &worker.Resize{In: c.in, Out: c.out, Filter: filter}}}
-		f := s.time(mainPace, s.entrant(gpuFamily, c.onDevice()), npp)
-		r := result{ID: id, Unit: microsAFrame, Ours: f[0], Peers: f[1:], Target: target{Ratio: 1}}
-		r.Floor, r.Copy = s.ceilings.onDevice(c.bytes())
-		return []result{r}
+		return []result{s.besideNPP(id, c.onDevice(), worker.Resize{In: c.in, Out: c.out, Filter: filter}, 1)}
 	}
 }
 

@@ -106,6 +106,13 @@ func (s *session) baselineHost(name string) *host {
 		"GST_REGISTRY="+filepath.Join(s.baseline, "registry.bin"), "GST_REGISTRY_FORK=no")
 }
 
+// orcHost has the distribution's deinterlace, which is built with ORC, among the plugins that the rest was built with.
+func (s *session) orcHost(name string) *host {
+	return s.host(name, s.peer,
+		"LD_LIBRARY_PATH="+os.Getenv("LD_LIBRARY_PATH")+":"+filepath.Join(s.baseline, "orc"),
+		"GST_PLUGIN_PATH="+filepath.Join(s.baseline, "orc"), "GST_REGISTRY="+filepath.Join(s.baseline, name+".bin"))
+}
+
 // entrant gives a family's version of a pipeline. The peers keep their context from one row to the next, as we do.
 func (s *session) entrant(f family, p worker.Pipeline) entrant {
 	p.Text = f.expand(p.Text)

@@ -180,12 +180,16 @@ libraries() {
 gather_baseline() {
 	local plugin swscale
 	rm -rf "$1"
-	mkdir -p "$1/lib" "$1/plugins"
+	mkdir -p "$1/lib" "$1/plugins" "$1/orc"
 	cp "$(pkg-config --variable=pluginsdir gstreamer-1.0)/libgstcoreelements.so" "$1/plugins/"
 	for plugin in /usr/lib{,64,/*-linux-gnu}/gstreamer-1.0/libgstvideoconvertscale.so; do
 		[[ -f $plugin ]] || continue
 		cp "$plugin" "$1/plugins/"
 		LD_LIBRARY_PATH='' libraries "$plugin" | grep -E 'libgstvideo|liborc' | xargs cp -t "$1/lib"
+	done
+	for plugin in /usr/lib{,64,/*-linux-gnu}/gstreamer-1.0/libgstdeinterlace.so; do
+		[[ -f $plugin ]] || continue
+		cp "$plugin" "$(LD_LIBRARY_PATH='' libraries "$plugin" | grep liborc)" "$1/orc/"
 	done
 	for swscale in /usr/lib{,64,/*-linux-gnu}/libswscale.so.?; do
 		[[ -f $swscale ]] || continue

@@ -18,6 +18,7 @@ struct Feeder {
   Input *inputs;
   int n_inputs;
   FeederRead read;
+  int outputs, behind;
   gboolean share_contexts, in_place;
   GstVideoOverlayComposition *subtitle;
   GstClockTime duration;
@@ -171,14 +172,30 @@ static gboolean push_next(Feeder *f) {
   return TRUE;
 }
 
-// Waits for an output for each frame pushed, and reads the last, which waits for the device.
+static gboolean read_other_sinks(Feeder *f) {
+  for (int n = 0;; n++) {
+    g_autofree char *name = g_strdup_printf("also%d", n);
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(f->pipeline), name);
+    g_autoptr(GstSample) last = NULL;
+    if (!sink)
+      return TRUE;
+    g_object_get(sink, "last-sample", &last, NULL);
+    if (!last)
+      return fail(f, "%s has had no frame", name);
+    if (!touch(f, gst_sample_get_buffer(last), 0))
+      return FALSE;
+  }
+}
+
+// Waits for the outputs of the frames pushed, and reads the last, which waits for the device.
 static gboolean finish(Feeder *f) {
   g_mutex_lock(&f->lock);
-  f->awaited = f->pushed;
+  f->awaited = (f->pushed - f->behind) * f->outputs;
   while (f->arrived < f->awaited && !f->error)
     g_cond_wait(&f->changed, &f->lock);
+  g_autoptr(GstBuffer) last = f->last ? gst_buffer_ref(f->last) : NULL; // more may come while it is read
   g_mutex_unlock(&f->lock);
-  return !feeder_error(f) && touch(f, f->last, 0);
+  return !feeder_error(f) && touch(f, last, 0) && read_other_sinks(f);
 }
 
 static void release_frame(gpointer frame) {
@@ -260,6 +277,7 @@ Feeder *feeder_open(const FeederSetup *s) {
   gst_init(NULL, NULL);
   Feeder *f = g_new0(Feeder, 1);
   f->read = s->read;
+  f->outputs = s->outputs, f->behind = s->behind;
   f->share_contexts = s->share_contexts;
   f->in_place = s->in_place;
   f->inputs = g_new0(Input, s->inputs);

@@ -10,8 +10,10 @@ typedef enum { READ_NONE, READ_HOST, READ_DEVICE } FeederRead;
 typedef struct {
   // Input N enters at the element "inN" and leaves at "out". Where there is an element "tapN", the frames are
   // caught behind it once, in whatever memory they are in there, and from then on are pushed from that point.
+  // The last frames of the sinks "also0", "also1" and so on are read at the end of a run, as that of "out" is.
   const char *pipeline, *caps;
   int inputs, distinct;
+  int outputs, behind; // each input frame gives so many outputs, once so many more have come
   FeederRead read;
   gboolean video_meta;     // the sink accepts any strides
   gboolean share_contexts; // with earlier pipelines of the process

@@ -1,11 +1,22 @@
 #include "npp.h"
 
-int npp_resize(uintptr_t resize, NppContext c, uint64_t src, NppSize in, int distinct, uint64_t dst, NppSize out,
-		int filter, int frames) {
-	size_t in_bytes = 4ul * in.width * in.height, out_bytes = 4ul * out.width * out.height;
+static int call(const NppWork *w, uint64_t src, uint64_t dst) {
+	const int replicate = 2, src_step = 4 * w->in.width, dst_step = 4 * w->out.width;
+	const NppRect from = {0, 0, w->in.width, w->in.height}, to = {0, 0, w->out.width, w->out.height};
+	switch (w->kind) {
+	case NPP_WARP:
+		return ((NppWarp)w->function)(src, w->in, src_step, from, dst, dst_step, to, w->matrix, w->filter, w->context);
+	case NPP_BLUR:
+		return ((NppBlur)w->function)(src, src_step, w->in, (NppPoint){0, 0}, dst, dst_step, w->out, w->taps, w->weights, replicate, w->context);
+	default:
+		return ((NppResize)w->function)(src, src_step, w->in, from, dst, dst_step, w->out, to, w->filter, w->context);
+	}
+}
+
+int npp_run(NppWork w, int frames) {
+	size_t in_bytes = 4ul * w.in.width * w.in.height, out_bytes = 4ul * w.out.width * w.out.height;
 	for (int i = 0; i < frames; i++) {
-		int status = ((NppResize)resize)(src + i % distinct * in_bytes, 4 * in.width, in, (NppRect){0, 0, in.width, in.height},
-			dst + i % 2 * out_bytes, 4 * out.width, out, (NppRect){0, 0, out.width, out.height}, filter, c);
+		int status = call(&w, w.src + i % w.distinct * in_bytes, w.dst + i % 2 * out_bytes);
 		if (status)
 			return status;
 	}

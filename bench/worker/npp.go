@@ -4,7 +4,9 @@ package worker
 import "C"
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/ebitengine/purego"
@@ -14,22 +16,34 @@ import (
 
 // NPP's filters.
 const (
+	NPPLinear        = 2
 	NPPSuperSampling = 8
 	NPPLanczos       = 16
 )
 
-// npp resizes RGBA on the primary context, which CUDA's runtime shares with our device.
+// npp works on RGBA on the primary context, which CUDA's runtime shares with our device.
 type npp struct {
 	Resize
-	resize   C.uintptr_t
-	context  C.NppContext
-	stream   *device.Stream
-	src, dst *device.Buffer
-	result   *device.HostBuffer
+	work              C.NppWork
+	stream            *device.Stream
+	src, dst, weights *device.Buffer
+	result            *device.HostBuffer
 }
 
 func openNPP(r Resize) (subject, error) {
-	resize, err := symbols([]string{"libnppig.so.13", "libnppig.so.12", "libnppig.so"}, "nppiResize_8u_C4R_Ctx")
+	size := func(f Frame) C.NppSize { return C.NppSize{C.int(f.Width), C.int(f.Height)} }
+	work := C.NppWork{in: size(r.In), out: size(r.Out), distinct: Distinct, filter: C.int(r.Filter)}
+	library, name := "libnppig.so", "nppiResize_8u_C4R_Ctx"
+	switch {
+	case r.Sigma > 0:
+		work.kind, library, name = C.NPP_BLUR, "libnppif.so", "nppiFilterGaussAdvancedBorder_8u_C4R_Ctx"
+	case r.Matrix != nil:
+		work.kind, name = C.NPP_WARP, "nppiWarpPerspective_8u_C4R_Ctx"
+		for i, v := range r.Matrix {
+			work.matrix[i] = C.double(v)
+		}
+	}
+	found, err := symbols([]string{library + ".13", library + ".12", library}, name)
 	if err != nil {
 		return nil, fmt.Errorf("no NPP (install libnpp from the CUDA toolkit): %w", err)
 	}
@@ -38,7 +52,8 @@ func openNPP(r Resize) (subject, error) {
 		return nil, err
 	}
 	defer d.Close()
-	n := &npp{Resize: r, resize: resize[0]}
+	work.function = found[0]
+	n := &npp{Resize: r, work: work}
 	if err := n.allocate(d); err != nil {
 		n.close()
 		return nil, err
@@ -65,7 +80,8 @@ func (n *npp) allocate(d *device.Device) (err error) {
 		return err
 	}
 	const nonBlocking = 1
-	n.context = C.NppContext{
+	n.work.src, n.work.dst = C.uint64_t(n.src.Pointer()), C.uint64_t(n.dst.Pointer())
+	n.work.context = C.NppContext{
 		stream: C.uintptr_t(n.stream.Handle()), device: C.int(d.Info().ID), processors: C.int(d.Info().Processors),
 		threads_per_processor: 2048, threads_per_block: 1024, shared_per_block: 48 << 10,
 		major: capability / 10, minor: capability % 10, stream_flags: nonBlocking,
@@ -76,16 +92,33 @@ func (n *npp) allocate(d *device.Device) (err error) {
 			return err
 		}
 	}
+	if n.Sigma > 0 {
+		if err := n.uploadGaussian(d); err != nil {
+			return err
+		}
+	}
 	return n.stream.Sync()
 }
 
+// uploadGaussian gives NPP weights out to three times sigma.
+func (n *npp) uploadGaussian(d *device.Device) (err error) {
+	radius := int(math.Ceil(3 * n.Sigma))
+	var weights []byte
+	for i := -radius; i <= radius; i++ {
+		w := math.Exp(-float64(i*i)/(2*n.Sigma*n.Sigma)) / (n.Sigma * math.Sqrt(2*math.Pi))
+		weights = binary.NativeEndian.AppendUint32(weights, math.Float32bits(float32(w)))
+	}
+	if n.weights, err = d.Alloc(len(weights)); err != nil {
+		return err
+	}
+	n.work.weights, n.work.taps = C.uint64_t(n.weights.Pointer()), C.int(2*radius+1)
+	return n.stream.Upload(n.weights.Pointer(), weights, device.Rows{Bytes: len(weights), Count: 1})
+}
+
 func (n *npp) run(frames int) (time.Duration, error) {
-	size := func(f Frame) C.NppSize { return C.NppSize{C.int(f.Width), C.int(f.Height)} }
 	start := time.Now()
-	status := C.npp_resize(n.resize, n.context, C.uint64_t(n.src.Pointer()), size(n.In), Distinct,
-		C.uint64_t(n.dst.Pointer()), size(n.Out), C.int(n.Filter), C.int(frames))
-	if status != 0 {
-		return 0, fmt.Errorf("nppiResize gave status %d", status)
+	if status := C.npp_run(n.work, C.int(frames)); status != 0 {
+		return 0, fmt.Errorf("NPP gave status %d", status)
 	}
 	if err := n.stream.DownloadPinned(n.result.Bytes(), n.dst.Pointer(), device.Rows{Bytes: n.Out.Bytes(), Count: 1}); err != nil {
 		return 0, err
@@ -95,7 +128,7 @@ func (n *npp) run(frames int) (time.Duration, error) {
 }
 
 func (n *npp) close() {
-	for _, b := range []*device.Buffer{n.src, n.dst} {
+	for _, b := range []*device.Buffer{n.src, n.dst, n.weights} {
 		if b != nil {
 			_ = b.Free()
 		}

@@ -15,6 +15,22 @@ typedef struct {
 } NppContext;
 typedef int (*NppResize)(uint64_t, int, NppSize, NppRect, uint64_t, int, NppSize, NppRect, int, NppContext);
 
-// Queues this many resizes, and gives NPP's first status that is not success.
-int npp_resize(uintptr_t resize, NppContext c, uint64_t src, NppSize in, int distinct, uint64_t dst, NppSize out,
-		int filter, int frames);
+typedef struct { int x, y; } NppPoint;
+typedef int (*NppWarp)(uint64_t, NppSize, int, NppRect, uint64_t, int, NppRect, const double *, int, NppContext);
+typedef int (*NppBlur)(uint64_t, int, NppSize, NppPoint, uint64_t, int, NppSize, int, uint64_t, int, NppContext);
+
+typedef enum { NPP_RESIZE, NPP_WARP, NPP_BLUR } NppKind;
+
+// One of those functions, with what it is called on. There are distinct inputs and two outputs, one after another.
+typedef struct {
+	NppKind kind;
+	uintptr_t function;
+	NppContext context;
+	uint64_t src, dst, weights;
+	NppSize in, out;
+	int distinct, filter, taps;
+	double matrix[9];
+} NppWork;
+
+// Queues this many frames, and gives NPP's first status that is not success.
+int npp_run(NppWork work, int frames);

@@ -38,6 +38,8 @@ type Pipeline struct {
 	Text, Caps string
 	// Zero means one input, Distinct frames and one copy of the pipeline.
 	Inputs, Distinct, Copies int
+	// Each frame gives Outputs, or 1 if that is zero, once Behind more have come.
+	Outputs, Behind          int
 	Read                     Read
 	VideoMeta, ShareContexts bool
 	// Needs names a library that the pipeline must have loaded.
@@ -57,6 +59,7 @@ func openPipelines(p Pipeline) (subject, error) {
 	setup := C.FeederSetup{
 		pipeline: C.CString(p.Text), caps: C.CString(p.Caps),
 		inputs: C.int(max(p.Inputs, 1)), distinct: C.int(p.Distinct), read: C.FeederRead(p.Read),
+		outputs: C.int(max(p.Outputs, 1)), behind: C.int(p.Behind),
 		video_meta: boolean(p.VideoMeta), share_contexts: boolean(p.ShareContexts),
 		in_place: boolean(p.InPlace), subtitle_width: C.int(p.Subtitle.X), subtitle_height: C.int(p.Subtitle.Y),
 	}

@@ -37,6 +37,9 @@ type Resize struct {
 	In, Out Frame
 	// Filter is the library's own constant.
 	Filter int
+	// For NPP, a Sigma asks for a Gaussian blur, and a Matrix for a perspective warp, in place of a resize.
+	Sigma  float64   `json:",omitempty"`
+	Matrix []float64 `json:",omitempty"`
 }
 
 // Job is what to time. One of the first four fields is set.
