@@ -51,8 +51,8 @@ var conversionRows = []row{
 	{"cold-start", "First frame of a converter, with empty caches", "", coldStart},
 	{"system", "Some of the jobs again, from and to system memory", jobsGroup, crossingJobs},
 	{"I-strided", "As I, into a sink that takes any strides", "", systemToSystem(true, target{})},
-	{"area", "4K RGBA to 720p, area, against NPP's super-sampling", "npp", resizing("area", worker.NPPSuperSampling)},
-	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", resizing("lanczos", worker.NPPLanczos)},
+	{"area", "4K RGBA to 720p, area, against NPP's super-sampling", "npp", filteredBy("area", worker.NPPSuperSampling)},
+	{"lanczos", "4K RGBA to 720p, Lanczos, against NPP's", "npp", filteredBy("lanczos", worker.NPPLanczos)},
 	{"tone", "4K P010 PQ to 1080p NV12, tone mapped", "", toneMapping},
 	{"compositor", "Sixteen 1080p NV12 inputs tiled into 4K", "", compositing},
 	{"tiles", "Sixteen rounded, labelled tiles in 4K, against the peers' plain tiles", "", dressedTiles},
@@ -126,7 +126,7 @@ func glToDevice(s *session, id string) []result {
 	return []result{r}
 }
 
-func resizing(method string, filter int) func(*session, string) []result {
+func filteredBy(method string, filter int) func(*session, string) []result {
 	return func(s *session, id string) []result {
 		c := from(uhd("RGBA"), frame("RGBA", 1280, 720)).with("method=" + method)
 		return []result{s.besideNPP(id, c.onDevice(), worker.Resize{In: c.in, Out: c.out, Filter: filter}, 1)}
