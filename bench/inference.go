@@ -66,7 +66,8 @@ func batches(s *session, id string) (results []result) {
 	return results
 }
 
-// prepareBatches does what gpuinfer does for each batch: it plans the work anew and launches it. Two sets of frames take turns.
+// prepareBatches does what gpuinfer does for each batch: it gives the runner the work and launches it. Two sets of frames
+// take turns. The second starts with another kind of frame, if there are several, as cameras come in no fixed order.
 func (s *session) prepareBatches(work convert.TensorBatch, at pace) (micros []float64, err error) {
 	undo := func(free func() error) { err = errors.Join(err, free()) }
 	stream, err := s.device.NewStream()
@@ -74,10 +75,11 @@ func (s *session) prepareBatches(work convert.TensorBatch, at pace) (micros []fl
 		return nil, err
 	}
 	defer undo(stream.Close)
+	both := slices.Concat(work, work[1:], work[:1])
 	// The frames and then the batch lie in one piece of memory, whose start is added to the planes below.
-	frames, size := make([]convert.Planes, 2*len(work)), 0
+	frames, size := make([]convert.Planes, len(both)), 0
 	for i := range frames {
-		in := work[i%len(work)].In
+		in := both[i].In
 		for p := range in.Format.Planes() {
 			rowBytes, rows := in.Format.PlaneSize(p, in.Width, in.Height)
 			frames[i][p] = convert.Plane{Data: device.Pointer(size), Pitch: (rowBytes + 127) &^ 127}
@@ -104,7 +106,8 @@ func (s *session) prepareBatches(work convert.TensorBatch, at pace) (micros []fl
 	for run := 0; run <= at.runs && err == nil; run++ {
 		start := time.Now()
 		for i := 0; i < at.frames && err == nil; i++ {
-			err = cmp.Or(runner.Prepare(work), runner.Run(stream, out, frames[i%2*len(work):][:len(work)]...))
+			first := i % 2 * len(work)
+			err = cmp.Or(runner.Prepare(both[first:][:len(work)]), runner.Run(stream, out, frames[first:][:len(work)]...))
 		}
 		if err = cmp.Or(err, stream.Sync()); run > 0 {
 			micros = append(micros, time.Since(start).Seconds()*1e6/float64(at.frames))

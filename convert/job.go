@@ -17,6 +17,8 @@ type job struct {
 	sheets []sheet
 	// effect is a copy of the work, if that is one, for [Runner.retune].
 	effect *Effect
+	// batch is a copy of the work, if that is one, so that the same again need not be planned.
+	batch TensorBatch
 }
 
 // sheet is all of the output, or one of its fields, and what is drawn on it.
@@ -42,8 +44,11 @@ func newJob(w Work) (*job, error) {
 		return nil, err
 	}
 	j, paths := &job{stages: s}, s.paths
-	if e, ok := w.(Effect); ok {
-		j.effect = e.clone()
+	switch w := w.(type) {
+	case Effect:
+		j.effect = w.clone()
+	case TensorBatch:
+		j.batch = w.clone()
 	}
 	if len(paths) == 0 {
 		// A background alone is painted by any program that can mix into the output.
@@ -52,8 +57,8 @@ func newJob(w Work) (*job, error) {
 	layers, dither := make([]layer, len(paths)), false
 	for i := range paths {
 		p := &paths[i]
-		if i > 0 && sameOperations(p, &paths[i-1]) {
-			layers[i] = layers[i-1]
+		if like := j.plannedLike(layers[:i], p); like != nil {
+			layers[i] = *like
 		} else if layers[i], err = j.newLayer(p); err != nil {
 			return nil, err
 		}
@@ -76,10 +81,20 @@ func newJob(w Work) (*job, error) {
 	return j, nil
 }
 
-// sameOperations spares the regions of a batch from being planned one by one.
-func sameOperations(a, b *path) bool {
-	return a.input == b.input && a.filter == b.filter && slices.Equal(a.steps, b.steps)
+// plannedLike finds a layer whose operations serve a path too, which spares the pictures of a batch from being planned one by one.
+func (j *job) plannedLike(planned []layer, p *path) *layer {
+	for i := len(planned) - 1; i >= max(len(planned)-recentLayers, 0); i-- {
+		other := planned[i].path
+		sameInput := other.input == p.input || j.store.arrangement == batched && j.inputs[other.input] == j.inputs[p.input]
+		if sameInput && other.filter == p.filter && slices.Equal(other.steps, p.steps) {
+			return &planned[i]
+		}
+	}
+	return nil
 }
+
+// recentLayers is how far back plannedLike looks: enough for a few kinds of camera that take turns.
+const recentLayers = 8
 
 // loaded describes a path's input.
 func (j *job) loaded(p *path) side {
@@ -114,7 +129,7 @@ func (j *job) route(l layer) route { return route{j.loaded(l.path), j.store.out,
 
 func (j *job) addSheet(field int, layers []layer) {
 	out := j.store.out
-	s := sheet{view: out.view(field)}
+	s := sheet{view: out.view(field), layers: make([]layer, 0, len(layers))}
 	s.args.width, s.args.height = int32(out.Width), int32(span{0, out.Height}.inField(field).to)
 	s.args.upperRow = [...]float32{0.5, 0.75, 0.25}[field+1]
 	s.args.background[0], s.args.gain, s.args.bias = out.paint(j.store.background), j.store.gain, j.store.bias

@@ -59,6 +59,9 @@ func (r *Runner) prepare(w Work, patient bool) (bool, error) {
 	if e, ok := w.(Effect); ok && (!patient || !r.improving) && r.retune(&e) {
 		return true, nil
 	}
+	if b, ok := w.(TensorBatch); ok && (!patient || !r.improving) && r.job != nil && len(b) > 0 && r.job.batch.equal(b) {
+		return true, nil // cameras send the same sizes time after time, and planning takes longer than the launch
+	}
 	j, err := newJob(w)
 	if err == nil {
 		err = r.record(j)

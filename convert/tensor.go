@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -73,6 +74,20 @@ func (t TensorPlan) Joins(other TensorPlan) bool {
 		t.Gain == other.Gain && t.Bias == other.Bias && t.Turn.SwapsAxes() == other.Turn.SwapsAxes()
 }
 
+func (b TensorBatch) equal(other TensorBatch) bool {
+	return slices.EqualFunc(b, other, func(t, u TensorPlan) bool {
+		return t.Joins(u) && t.In == u.In && t.Turn == u.Turn && t.Options == u.Options && slices.Equal(t.Regions, u.Regions)
+	})
+}
+
+func (b TensorBatch) clone() TensorBatch {
+	b = slices.Clone(b)
+	for i := range b {
+		b[i].Regions = slices.Clone(b[i].Regions)
+	}
+	return b
+}
+
 func (t TensorPlan) kind() tensorKind { return tensorKind{t.Type, t.Interleaved, t.BGR} }
 
 func (t TensorPlan) lower() (*stages, error) {
@@ -104,6 +119,7 @@ func (b TensorBatch) lower() (*stages, error) {
 	}
 	out := side{Picture{Width: first.Width, Height: first.Height, Colour: Colour{FullRange: true}}, l}
 	s := &stages{store: store{out: out, arrangement: batched, background: first.Border, tensor: true}}
+	s.inputs, s.paths = make([]side, 0, len(b)), make([]path, 0, regions)
 	s.store.gain, s.store.bias = first.normalisation()
 	for _, t := range b {
 		if err := t.addTo(s); err != nil {

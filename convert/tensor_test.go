@@ -149,6 +149,27 @@ func TestBatchAtOneRatio(t *testing.T) {
 	})
 }
 
+func TestBatchThatChangesInPlaceIsPlannedAgain(t *testing.T) {
+	t.Parallel()
+	everywhere(t, "changes", func(r *rig) {
+		// The pictures start alike, so that they share their planning.
+		batch := convert.TensorBatch{
+			unitTensor(picture("NV12", 50, 30), 24, convert.Region{}), unitTensor(picture("NV12", 50, 30), 24, convert.Region{}),
+		}
+		for _, change := range []func(){
+			func() {},
+			func() {},
+			func() { batch[1].In.Colour.FullRange = !batch[1].In.Colour.FullRange },
+			func() { batch[1].Regions[0].Crop = image.Rect(2, 4, 40, 20) },
+			func() { batch[1].Turn = convert.FlipVertical },
+			func() { batch[0].Bias[0], batch[1].Bias[0] = 1, 1 },
+		} {
+			change()
+			r.checkBatch(batch, aligned)
+		}
+	})
+}
+
 func TestBatchRefusesPlansThatDiffer(t *testing.T) {
 	t.Parallel()
 	batch := letterboxed()

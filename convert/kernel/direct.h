@@ -192,7 +192,7 @@ FN void direct_block(const Args *a, int x0, int y0) {
   Block b;
   if (holds(into, x0, y0)) {
     Patch patch;
-    EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0 - into.x0, y0 - into.y0, WIDE_ONCE))
+    EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0 - into.x0, y0 - into.y0, WIDE))
     convert_patch(a, &patch, &b, x0 - into.x0, y0 - into.y0, 0);
   } else {
     fill_block(a, &b, x0, y0);
