@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -255,6 +256,29 @@ func TestPyTorchExample(t *testing.T) {
 	classes, stderr := python(t, nil, "infer_with_pytorch.py", "random", "videotestsrc num-buffers=4", "videotestsrc num-buffers=3 pattern=snow")
 	if len(classes) != 7 {
 		t.Errorf("got %v and\n%s", classes, stderr)
+	}
+}
+
+func TestModelThatOnlyQueuesItsWork(t *testing.T) {
+	t.Parallel()
+	devtest.GPU(t)
+	// The device is kept far behind the host. Each stream has a colour, which is its class, and a length of its own.
+	const program = `
+import torch, gpumodel, gpuframes
+def run(batch):
+    with torch.cuda.stream(torch.cuda.ExternalStream(batch.stream, batch.device_id)):
+        torch.cuda._sleep(10_000_000)
+        return [torch.as_tensor(batch, device="cuda").mean(dim=(2, 3))]
+gpumodel.register("means", run, "float32", (-1, 3, 8, 8))
+gpuframes.play(" ".join(f"videotestsrc num-buffers={count} pattern={colour} ! video/x-raw,format=RGB ! "
+    "gpuinfer model=app:means results=/dev/stdout ! fakesink" for colour, count in [("red", 50), ("green", 90), ("blue", 140)]))`
+	classes, stderr := python(t, nil, "-c", program)
+	counts := map[int]int{}
+	for _, class := range classes {
+		counts[class]++
+	}
+	if !maps.Equal(counts, map[int]int{0: 50, 1: 90, 2: 140}) {
+		t.Errorf("got %v and\n%s", counts, stderr)
 	}
 }
 
