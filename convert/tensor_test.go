@@ -104,7 +104,7 @@ func mixedBatch() convert.TensorBatch {
 		unitTensor(picture("GRAY8", 13, 50), 24, convert.Region{}),
 		unitTensor(picture("NV12", 34, 22), 24, convert.Region{}),
 	}
-	batch[3].Options.Method, batch[4].Turn = convert.Bicubic, convert.FlipHorizontal
+	batch[3].Method, batch[4].Turn = convert.Bicubic, convert.FlipHorizontal
 	return batch
 }
 

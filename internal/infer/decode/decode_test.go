@@ -89,12 +89,12 @@ func TestRefusalsNameTheCause(t *testing.T) {
 func filled(t model.Type, values []float32, dims ...int) model.Tensor {
 	out := model.Tensor{Type: t, Dims: dims}
 	for _, v := range values {
-		switch bits := math.Float32bits(v); {
-		case t == model.Float32:
+		switch bits := math.Float32bits(v); t {
+		case model.Float32:
 			out.Host = binary.NativeEndian.AppendUint32(out.Host, bits)
-		case t == model.Uint8:
+		case model.Uint8:
 			out.Host = append(out.Host, byte(v))
-		case t == model.BFloat16:
+		case model.BFloat16:
 			out.Host = binary.NativeEndian.AppendUint16(out.Host, uint16(bits>>16))
 		default:
 			out.Host = binary.NativeEndian.AppendUint16(out.Host, uint16(bits>>16&0x8000|math.Float32bits(v*0x1p-112)>>13&0x7fff))
