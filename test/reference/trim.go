@@ -34,14 +34,14 @@ func (t *trim) colours() [3]convert.ARGB {
 func (t *trim) cover(p image.Point, inset float64) value {
 	halfX, halfY := float64(t.rect.Dx())/2, float64(t.rect.Dy())/2
 	radius := min(t.Radius, halfX, halfY)
-	// The outline is all that lies within the radius of a smaller rectangle.
-	x := math.Abs(float64(p.X-t.rect.Min.X)+0.5-halfX) - (halfX - radius)
-	y := math.Abs(float64(p.Y-t.rect.Min.Y)+0.5-halfY) - (halfY - radius)
-	distance := value{mid: max(x, y)}
-	if x > 0 && y > 0 {
-		distance = value{math.Hypot(x, y), radius * weightError}
+	// The outline is all that lies within the radius of a smaller rectangle. Depths that are whole numbers come out exactly,
+	// since a colour with no alpha changes all at once where a cover falls short of 1.
+	across, down := halfX-math.Abs(float64(p.X-t.rect.Min.X)+0.5-halfX), halfY-math.Abs(float64(p.Y-t.rect.Min.Y)+0.5-halfY)
+	depth := value{mid: min(across, down)}
+	if x, y := radius-across, radius-down; x > 0 && y > 0 {
+		depth = value{radius - math.Sqrt(x*x+y*y), radius * weightError}
 	}
-	return value{0.5 + radius - inset - distance.mid, distance.slack}.clamp(0, 1)
+	return value{0.5 + depth.mid - inset, depth.slack}.clamp(0, 1)
 }
 
 // shares gives how much of the covered part of a pixel each paint makes, and how much is left for the picture.
