@@ -210,6 +210,12 @@ licences() {
 			cat "$dir/font/gofont/ttfs/README"
 		fi
 	done < <(go -C "$root" list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./plugin/libgstgpu ./cmd/gstgpu | sort -u)
+	# A package may have a licence beside its module's, as the port of HarfBuzz that shapes text has.
+	while read -r name dir; do
+		[[ -f $dir/LICENSE ]] || continue
+		printf '\n\nThe binaries include %s, under this licence:\n\n' "$name"
+		cat "$dir/LICENSE"
+	done < <(go -C "$root" list -deps -f '{{if and .Module (ne .Dir .Module.Dir)}}{{.ImportPath}} {{.Dir}}{{end}}' ./plugin/libgstgpu ./cmd/gstgpu)
 	printf '\n\nThe binaries include the Go runtime and standard library, under this licence:\n\n'
 	# Distributions' packages of Go keep its licence elsewhere.
 	cat "$(go env GOROOT)/LICENSE" 2>/dev/null || echo "BSD-3-Clause, Copyright The Go Authors: https://go.dev/LICENSE"
