@@ -26,9 +26,7 @@ const maxClasses = 4096
 type colours struct {
 	classes map[class]*inks
 	used    [len(palette)]bool
-	// The last answer. Regions of one class often follow each other.
-	lastClass class
-	last      *inks
+	recent  recent[*inks]
 }
 
 // class is a region's label or, if it has none, its number.
@@ -52,27 +50,29 @@ func (c *colours) forgetInks() {
 
 // of gives a region's inks. Unless it is zero, chosen takes the place of the class's own colour.
 func (c *colours) of(r *regions.Region, chosen convert.ARGB, p *paint.Painter) *inks {
-	key := class{label: r.Label}
-	if r.Label == "" {
-		key.number = r.Class
-	}
-	if c.last == nil || key != c.lastClass {
-		if c.last, c.lastClass = c.classes[key], key; c.last == nil {
-			c.last = c.add(key)
+	i, known := c.recent.get(r.Label)
+	if !known {
+		key := class{label: r.Label}
+		if r.Label == "" {
+			key.number = r.Class
 		}
+		if i = c.classes[key]; i == nil {
+			i = c.add(key)
+		}
+		c.recent.put(r.Label, i)
 	}
-	if i := c.last; !i.converted {
+	if !i.converted {
 		if chosen == 0 {
 			chosen = i.own
 		}
 		i.box, i.text, i.converted = p.Ink(chosen), p.Ink(legibleOn(chosen)), true
 	}
-	return c.last
+	return i
 }
 
 func (c *colours) add(key class) *inks {
 	if c.classes == nil || len(c.classes) == maxClasses {
-		c.classes = map[class]*inks{}
+		c.classes, c.recent = map[class]*inks{}, recent[*inks]{}
 	}
 	if !slices.Contains(c.used[:], false) {
 		clear(c.used[:])

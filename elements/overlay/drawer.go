@@ -35,6 +35,7 @@ type drawer struct {
 	types   []string // that region-type names
 	reader  regions.Reader
 	chosen  []*regions.Region // the frame's, kept for their storage
+	inks    []*inks           // of each of those
 	colours colours
 	labels  labels
 }
@@ -95,6 +96,12 @@ func (d *drawer) Decorate(in ref.Buffer, p *paint.Painter) error {
 		d.chosen = d.chosen[:maxRegions]
 	}
 	d.hide(p)
+	d.inks = d.inks[:0]
+	if colour := d.boxColour(); d.now.Boxes || d.now.Labels {
+		for _, r := range d.chosen {
+			d.inks = append(d.inks, d.colours.of(r, colour, p))
+		}
+	}
 	if d.now.Boxes {
 		d.drawBoxes(p)
 	}
@@ -129,8 +136,8 @@ func shortSide(p *paint.Painter) int { return min(p.Bounds().Dx(), p.Bounds().Dy
 
 func (d *drawer) drawBoxes(p *paint.Painter) {
 	width := cmp.Or(d.now.LineWidth, max(shortSide(p)/540, 2))
-	for _, r := range d.chosen {
-		p.Outline(r.Rect, width, d.colours.of(r, d.boxColour(), p).box)
+	for i, r := range d.chosen {
+		p.Outline(r.Rect, width, d.inks[i].box)
 	}
 }
 
@@ -147,7 +154,7 @@ func (d *drawer) drawLabels(p *paint.Painter) {
 	frame := p.Bounds()
 	height := cmp.Or(d.now.LabelSize, max(shortSide(p)/45, 14))
 	d.labels.begin(&p.Atlas, height)
-	for _, r := range d.chosen {
+	for i, r := range d.chosen {
 		pieces, width := d.labels.of(r)
 		if len(pieces) == 0 {
 			continue
@@ -156,8 +163,7 @@ func (d *drawer) drawLabels(p *paint.Painter) {
 		if corner.Y >= height {
 			corner.Y -= height
 		}
-		inks := d.colours.of(r, d.boxColour(), p)
-		p.Text(image.Rectangle{corner, corner.Add(image.Pt(width, height))}, pieces, inks.text, inks.box)
+		p.Text(image.Rectangle{corner, corner.Add(image.Pt(width, height))}, pieces, d.inks[i].text, d.inks[i].box)
 	}
 	if err := d.labels.failure; err != nil {
 		d.warn(report.Format.Wrap(fmt.Errorf("some labels are left out: %w", err)))

@@ -31,6 +31,7 @@ type labels struct {
 	failure error
 
 	phrases     map[string]paint.Piece
+	recent      recent[paint.Piece]
 	space, hash entry
 	confidences [101]entry
 	digits      [10]entry
@@ -57,7 +58,7 @@ func (l *labels) begin(atlas *paint.Atlas, height int) {
 func (l *labels) of(r *regions.Region) (pieces []paint.Piece, width int) {
 	l.line = append(l.line[:0], l.get(&l.space, " "))
 	if r.Label != "" {
-		l.word(l.phrase(r.Label))
+		l.word(l.label(r.Label))
 	} else if r.Class != regions.Unknown {
 		l.number(uint64(r.Class))
 	}
@@ -89,13 +90,16 @@ func (l *labels) of(r *regions.Region) (pieces []paint.Piece, width int) {
 func (l *labels) word(p paint.Piece) { l.line = append(l.line, p, l.space.Piece) }
 
 func (l *labels) number(n uint64) {
-	const digits = "0123456789"
-	var room [20]byte
-	for _, digit := range strconv.AppendUint(room[:0], n, 10) {
-		i := digit - '0'
-		l.line = append(l.line, l.get(&l.digits[i], digits[i:i+1]))
-	}
+	l.digitsOf(n)
 	l.line = append(l.line, l.space.Piece)
+}
+
+func (l *labels) digitsOf(n uint64) {
+	if n >= 10 {
+		l.digitsOf(n / 10)
+	}
+	n %= 10
+	l.line = append(l.line, l.get(&l.digits[n], "0123456789"[n:n+1]))
 }
 
 func (l *labels) get(e *entry, s string) paint.Piece {
@@ -103,6 +107,16 @@ func (l *labels) get(e *entry, s string) paint.Piece {
 		e.Piece, e.made = l.make(s)
 	}
 	return e.Piece
+}
+
+func (l *labels) label(s string) paint.Piece {
+	p, known := l.recent.get(s)
+	if !known {
+		if p = l.phrase(s); l.failure == nil {
+			l.recent.put(s, p)
+		}
+	}
+	return p
 }
 
 func (l *labels) phrase(s string) paint.Piece {

@@ -20,22 +20,30 @@ func (p *Painter) Ink(c convert.ARGB) (ink Ink) {
 	return ink
 }
 
-func corners(r image.Rectangle) [4]uint16 {
-	return [4]uint16{uint16(r.Min.X), uint16(r.Min.Y), uint16(r.Max.X), uint16(r.Max.Y)}
+func setCorners(to *[4]uint16, r image.Rectangle) {
+	to[0], to[1], to[2], to[3] = uint16(r.Min.X), uint16(r.Min.Y), uint16(r.Max.X), uint16(r.Max.Y)
 }
 
 // add lists a mark whose rectangle is in the frame and not empty. Its details must follow.
 func (p *Painter) add(kind markKind, r image.Rectangle) *mark {
-	p.marks = append(p.marks, mark{rect: corners(r), kind: kind, detail: uint32(len(p.details) / detailUnit)})
-	p.touched = p.touched.Union(r)
-	return &p.marks[len(p.marks)-1]
+	if len(p.marks) == 0 {
+		p.touched = r
+	}
+	t := &p.touched
+	t.Min.X, t.Min.Y, t.Max.X, t.Max.Y = min(t.Min.X, r.Min.X), min(t.Min.Y, r.Min.Y), max(t.Max.X, r.Max.X), max(t.Max.Y, r.Max.Y)
+	p.marks = append(p.marks, mark{})
+	m := &p.marks[len(p.marks)-1]
+	setCorners(&m.rect, r)
+	m.kind, m.detail = kind, uint32(len(p.details)/detailUnit)
+	return m
 }
 
 // Outline draws a line of some width just inside the part of a rectangle that is in the frame.
 func (p *Painter) Outline(r image.Rectangle, width int, ink Ink) {
 	if r = r.Intersect(p.Bounds()); !r.Empty() {
 		m := p.add(outlineMark, r)
-		m.ink, m.paper = ink, corners(r.Inset(width))
+		m.ink = ink
+		setCorners(&m.paper, r.Inset(width))
 	}
 }
 

@@ -30,6 +30,7 @@ static gboolean bind(Analytics *a) {
 		{"gst_analytics_relation_get_length", &a->length},
 		{"gst_analytics_relation_meta_iterate", &a->iterate},
 		{"gst_analytics_relation_meta_get_direct_related", &a->related},
+		{"gst_analytics_relation_meta_get_relation", &a->relation},
 		{"gst_analytics_relation_meta_set_relation", &a->relate},
 		{"gst_analytics_mtd_get_mtd_type", &a->kind},
 		{"gst_analytics_relation_meta_get_mtd_data", &a->data},

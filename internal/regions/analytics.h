@@ -24,6 +24,7 @@ typedef struct {
 	gsize (*length)(GstMeta *);
 	gboolean (*iterate)(GstMeta *, gpointer *state, guintptr kind, Mtd *);
 	gboolean (*related)(GstMeta *, guint id, int relation, guintptr kind, gpointer *state, Mtd *);
+	int (*relation)(GstMeta *, guint from, guint to);
 	gboolean (*relate)(GstMeta *, int relation, guint from, guint to);
 	guintptr (*kind)(const Mtd *);
 	gpointer (*data)(GstMeta *, guint id);

@@ -7,19 +7,16 @@ typedef struct {
 	RegionCounts counts;
 } Reading;
 
-static RegionText text_of(const char *s) { return (RegionText){s, s ? strlen(s) : 0}; }
-
 // next_region gives the place for one more region, or NULL if there is no room.
 static RegionFacts *next_region(Reading *r) { return r->counts.regions++ < r->region_room ? &r->facts[r->counts.regions - 1] : NULL; }
 
 static void add_class(Reading *r, int region, const char *label, float confidence) {
 	if (r->counts.classes++ < r->class_room)
-		r->classes[r->counts.classes - 1] = (RegionClass){region, text_of(label), confidence};
+		r->classes[r->counts.classes - 1] = (RegionClass){region, label, label ? strlen(label) : 0, confidence};
 }
 
-// number reads a field of any of the types that numbers are stored in, or gives -1.
-static double number(const GstStructure *s, const char *field) {
-	const GValue *v = gst_structure_get_value(s, field);
+// number reads a value of any of the types that numbers are stored in, or gives -1.
+static double number(const GValue *v) {
 	switch (v ? G_VALUE_TYPE(v) : G_TYPE_INVALID) {
 	case G_TYPE_DOUBLE:
 		return g_value_get_double(v);
@@ -40,16 +37,16 @@ static double number(const GstStructure *s, const char *field) {
 static void read_param(Reading *r, RegionFacts *f, const GstStructure *param) {
 	const char *name = gst_structure_get_name(param), *label;
 	if (g_str_equal(name, "detection")) {
-		double class_index = number(param, "label_id");
-		f->confidence = number(param, "confidence");
+		double class_index = number(gst_structure_get_value(param, "label_id"));
+		f->confidence = number(gst_structure_get_value(param, "confidence"));
 		f->class_index = class_index >= 0 && class_index <= G_MAXINT ? class_index : -1;
 	} else if (g_str_equal(name, "object_id")) {
 		const GValue *id = gst_structure_get_value(param, "id");
-		double near = number(param, "id");
+		double near = number(id);
 		if ((f->tracked = near >= 0))
 			f->track = G_VALUE_HOLDS_UINT64(id) ? g_value_get_uint64(id) : (guint64)MIN(near, G_MAXINT64);
 	} else if ((label = gst_structure_get_string(param, "label"))) {
-		add_class(r, f - r->facts, label, number(param, "confidence"));
+		add_class(r, f - r->facts, label, number(gst_structure_get_value(param, "confidence")));
 	}
 }
 
@@ -59,18 +56,42 @@ static void read_interest(Reading *r, const GstVideoRegionOfInterestMeta *roi, g
 		return;
 	// Detectors do store a negative corner in these unsigned fields.
 	gint64 x = (gint32)roi->x, y = (gint32)roi->y;
-	*f = (RegionFacts){x, y, x + roi->w, y + roi->h, text_of(g_quark_to_string(roi->roi_type)), -1, -1, roi->id};
+	*f = (RegionFacts){x, y, x + roi->w, y + roi->h, roi->roi_type, -1, -1, roi->id};
 	for (GList *p = details ? roi->params : NULL; p; p = p->next)
 		read_param(r, f, p->data);
+}
+
+static void read_track(const Analytics *a, RegionFacts *f, const Mtd *entry) {
+	GstClockTime first, last;
+	gboolean lost;
+	f->tracked = a->track_info(entry, &f->track, &first, &last, &lost);
+}
+
+// read_tracks_in_order reports whether every entry beside the detections is the track of one, in the same order. That is
+// usual, and it spares asking for each detection's relations, which looks at every entry each time.
+static gboolean read_tracks_in_order(Reading *r, const Analytics *a, GstMeta *meta) {
+	const RegionFacts *next = r->facts + r->counts.interests, *end = r->facts + r->counts.regions;
+	RegionFacts *owner = r->facts + r->counts.interests;
+	gsize length = a->length(meta);
+	for (Mtd entry = {0, meta}; entry.id < length; entry.id++) {
+		if (next < end && (guint)next->id == entry.id) {
+			next++;
+			continue;
+		}
+		while (owner < end && !a->relation(meta, owner->id, entry.id))
+			owner++;
+		if (owner == end || a->kind(&entry) != a->track)
+			return FALSE;
+		read_track(a, owner++, &entry);
+	}
+	return TRUE;
 }
 
 // attach gives a detection what a classification or a track says.
 static void attach(Reading *r, const Analytics *a, int region, const Mtd *entry) {
 	guintptr kind = a->kind(entry);
 	if (kind == a->track) {
-		GstClockTime first, last;
-		gboolean lost;
-		r->facts[region].tracked = a->track_info(entry, &r->facts[region].track, &first, &last, &lost);
+		read_track(a, &r->facts[region], entry);
 	} else if (kind == a->classification && a->class_count(entry) > 0) {
 		gsize best = 0;
 		for (gsize i = 1, n = a->class_count(entry); i < n; i++)
@@ -108,10 +129,10 @@ static void read_detections(Reading *r, const Analytics *a, GstMeta *meta, gbool
 		if (!f)
 			continue;
 		a->location(&entry, &x, &y, &w, &h, &confidence);
-		*f = (RegionFacts){x, y, (gint64)x + w, (gint64)y + h, text_of(g_quark_to_string(a->object_type(&entry))), confidence, -1, entry.id};
+		*f = (RegionFacts){x, y, (gint64)x + w, (gint64)y + h, a->object_type(&entry), confidence, -1, entry.id};
 	}
 	gsize detections = r->counts.regions - r->counts.interests;
-	if (details && r->counts.regions <= r->region_room && detections > 0 && a->length(meta) > detections)
+	if (details && r->counts.regions <= r->region_room && detections > 0 && !read_tracks_in_order(r, a, meta))
 		read_relations(r, a, meta);
 }
 

@@ -24,6 +24,20 @@ type Reader struct {
 	regions []Region
 	indexOf []int // for each of facts, its index in regions
 	classes [][]Class
+	// names has the text of recent quarks, each at its number modulo the length.
+	names [128]struct {
+		quark C.GQuark
+		text  string
+	}
+}
+
+// name gives a quark's text.
+func (r *Reader) name(q C.GQuark) string {
+	n := &r.names[q%C.GQuark(len(r.names))]
+	if n.quark != q {
+		n.quark, n.text = q, C.GoString(C.g_quark_to_string(q))
+	}
+	return n.text
 }
 
 var errUnreadable = errors.New("the frame has an analytics meta, and libgstanalytics-1.0.so.0 cannot be loaded to read it: install GStreamer's bad plugins")
@@ -33,27 +47,27 @@ var errUnreadable = errors.New("the frame has an analytics meta, and libgstanaly
 // With an error, the regions that could be read are still given.
 func (r *Reader) Read(b ref.Buffer) ([]Region, error) {
 	counts := r.gather(b)
-	r.regions, r.indexOf = r.regions[:0], r.indexOf[:0]
+	r.regions, r.indexOf = slices.Grow(r.regions[:0], len(r.facts)), r.indexOf[:0]
 	interests, next := int(counts.interests), 0
 	for i := range r.facts {
 		f := &r.facts[i]
-		region := Region{
-			Rect:  rectOf(f),
-			Label: borrow(f.label), Confidence: float32(f.confidence), Class: int(f.class_index), ID: int(f.id),
-			Track: uint64(f.track), Tracked: f.tracked != 0, interest: C.int(i), detection: Unknown,
-		}
-		if !(region.Confidence >= 0) {
-			region.Confidence = Unknown
+		if !(f.confidence >= 0) {
+			f.confidence = Unknown
 		}
 		if i >= interests {
-			region.interest, region.detection = Unknown, f.id
-			if twin := findTwin(r.regions[:interests], &region, next); twin >= 0 {
-				r.regions[twin].merge(&region)
+			if twin := r.findTwin(interests, f, next); twin >= 0 {
+				r.regions[twin].merge(f)
 				r.indexOf, next = append(r.indexOf, twin), twin+1
 				continue
 			}
 		}
-		r.indexOf, r.regions = append(r.indexOf, len(r.regions)), append(r.regions, region)
+		r.indexOf, r.regions = append(r.indexOf, len(r.regions)), r.regions[:len(r.regions)+1]
+		region := &r.regions[len(r.regions)-1]
+		region.Rect, region.Label, region.Confidence, region.Class = rectOf(f), r.name(f.label), float32(f.confidence), int(f.class_index)
+		region.ID, region.Track, region.Tracked, region.Classes = int(f.id), uint64(f.track), f.tracked != 0, nil
+		if region.interest, region.detection = C.int(i), Unknown; i >= interests {
+			region.interest, region.detection = Unknown, f.id
+		}
 	}
 	r.shareClasses()
 	if counts.unreadable != 0 {
@@ -84,41 +98,44 @@ func rectOf(f *C.RegionFacts) image.Rectangle {
 	return image.Rect(int(f.x0), int(f.y0), int(f.x1), int(f.y1))
 }
 
-func borrow(t C.RegionText) string { return unsafe.String((*byte)(unsafe.Pointer(t.text)), t.length) }
-
 // findTwin gives the index of the region of interest that says the same as a detection, or -1. Twins are mostly written
 // in the same order, so the search begins at from.
-func findTwin(interests []Region, detection *Region, from int) int {
-	for n := range interests {
-		i := (from + n) % len(interests)
-		if r := &interests[i]; r.detection == Unknown && near(r.Rect, detection.Rect) && r.Label == detection.Label {
-			return i
+func (r *Reader) findTwin(interests int, detection *C.RegionFacts, from int) int {
+	for i := from; i < from+interests; i++ {
+		n := i
+		if n >= interests {
+			n -= interests
+		}
+		if r.facts[n].label == detection.label && r.regions[n].detection == Unknown && near(&r.facts[n], detection) {
+			return n
 		}
 	}
 	return -1
 }
 
 // near allows for the two metas being rounded differently whenever the picture is scaled.
-func near(a, b image.Rectangle) bool {
-	within := func(p, q, size int) bool { return max(p-q, q-p) <= 2+size/16 }
-	return within(a.Min.X, b.Min.X, a.Dx()) && within(a.Max.X, b.Max.X, a.Dx()) && within(a.Min.Y, b.Min.Y, a.Dy()) && within(a.Max.Y, b.Max.Y, a.Dy())
+func near(a, b *C.RegionFacts) bool {
+	across, down := 2+(a.x1-a.x0)/16, 2+(a.y1-a.y0)/16
+	return max(a.x0-b.x0, b.x0-a.x0, a.x1-b.x1, b.x1-a.x1) <= across && max(a.y0-b.y0, b.y0-a.y0, a.y1-b.y1, b.y1-a.y1) <= down
 }
 
 // merge adds a detection to its twin. The result covers both, so that redaction does.
-func (r *Region) merge(detection *Region) {
-	r.Rect, r.detection = r.Rect.Union(detection.Rect), detection.detection
-	if r.Confidence == Unknown {
-		r.Confidence = detection.Confidence
+func (r *Region) merge(detection *C.RegionFacts) {
+	if rect := rectOf(detection); rect != r.Rect {
+		r.Rect = r.Rect.Union(rect)
 	}
-	if detection.Tracked {
-		r.Track, r.Tracked = detection.Track, true
+	if r.detection = detection.id; r.Confidence == Unknown {
+		r.Confidence = float32(detection.confidence)
+	}
+	if detection.tracked != 0 {
+		r.Track, r.Tracked = uint64(detection.track), true
 	}
 }
 
 // shareClasses gives each region its classes, each label once.
 func (r *Reader) shareClasses() {
 	for _, c := range r.found {
-		i, class := r.indexOf[c.region], Class{borrow(c.label), float32(c.confidence)}
+		i, class := r.indexOf[c.region], Class{unsafe.String((*byte)(unsafe.Pointer(c.label)), c.label_length), float32(c.confidence)}
 		if i >= len(r.classes) {
 			r.classes = append(r.classes, make([][]Class, i+1-len(r.classes))...)
 		}

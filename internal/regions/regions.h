@@ -1,16 +1,10 @@
 #pragma once
 #include "analytics.h"
 
-// A name, which is not copied.
-typedef struct {
-	const char *text;
-	int length;
-} RegionText;
-
 // What one meta says about a region. Numbers that it does not give are negative.
 typedef struct {
 	gint64 x0, y0, x1, y1;
-	RegionText label;
+	GQuark label;
 	float confidence;
 	int class_index, id;
 	gboolean tracked;
@@ -20,7 +14,8 @@ typedef struct {
 // The likeliest class of one classification. region is an index into the facts.
 typedef struct {
 	int region;
-	RegionText label;
+	const char *label; // not copied
+	int label_length;
 	float confidence;
 } RegionClass;
 

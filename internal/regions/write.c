@@ -15,7 +15,7 @@ static int free_id(GstBuffer *buffer, int *count) {
 }
 
 static void add_interest(GstBuffer *buffer, const RegionFacts *f, int id) {
-	GstVideoRegionOfInterestMeta *roi = gst_buffer_add_video_region_of_interest_meta(buffer, f->label.text, f->x0, f->y0, f->x1 - f->x0, f->y1 - f->y0);
+	GstVideoRegionOfInterestMeta *roi = gst_buffer_add_video_region_of_interest_meta_id(buffer, f->label, f->x0, f->y0, f->x1 - f->x0, f->y1 - f->y0);
 	roi->id = id;
 	roi->parent_id = -1;
 	if (f->confidence >= 0 || f->class_index >= 0) {
@@ -38,7 +38,7 @@ static GstMeta *relations_of(const Analytics *a, GstBuffer *buffer, gsize entrie
 
 static int add_detection(const Analytics *a, GstBuffer *buffer, GstMeta *meta, const RegionFacts *f) {
 	Mtd detection, track;
-	a->add_detection(meta, g_quark_from_string(f->label.text), f->x0, f->y0, f->x1 - f->x0, f->y1 - f->y0, f->confidence, &detection);
+	a->add_detection(meta, f->label, f->x0, f->y0, f->x1 - f->x0, f->y1 - f->y0, f->confidence, &detection);
 	if (f->tracked && a->add_track(meta, f->track, GST_BUFFER_PTS(buffer), &track))
 		a->relate(meta, RELATES_TO, detection.id, track.id);
 	return detection.id;
@@ -93,7 +93,7 @@ gboolean gstgpu_append_detections(GstBuffer *buffer, const RegionFacts *facts, i
 		ids[i] = add_detection(a, buffer, meta, &facts[i]);
 	for (const RegionClass *c = classes; c < classes + class_count; c++) {
 		Mtd entry;
-		if (c->region >= first && a->add_classes(meta, 1, &(gfloat){c->confidence}, &(GQuark){g_quark_from_string(c->label.text)}, &entry))
+		if (c->region >= first && a->add_classes(meta, 1, &(gfloat){c->confidence}, &(GQuark){g_quark_from_string(c->label)}, &entry))
 			a->relate(meta, RELATES_TO, ids[c->region], entry.id);
 	}
 	return TRUE;

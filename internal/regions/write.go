@@ -25,7 +25,7 @@ func quarkOf(label string) C.GQuark {
 func (r *Region) facts() C.RegionFacts {
 	f := C.RegionFacts{
 		x0: C.gint64(r.Rect.Min.X), y0: C.gint64(r.Rect.Min.Y), x1: C.gint64(r.Rect.Max.X), y1: C.gint64(r.Rect.Max.Y),
-		label:      C.RegionText{text: C.g_quark_to_string(quarkOf(r.Label))},
+		label:      quarkOf(r.Label),
 		confidence: C.float(r.Confidence), class_index: C.int(r.Class), track: C.guint64(r.Track),
 	}
 	if r.Tracked {
