@@ -15,6 +15,15 @@ FN int touches(const Mark *m, Rect area) {
   return m->kind != OUTLINE || !encloses(hole, both);
 }
 
+// Cuts off the spans that lie wholly before a column, so that each pixel need not step over them.
+FN void skip_spans(const Args *a, Mark *m, int column) {
+  ROLLED for (; m->across > 0; m->across--, m->detail++) {
+    const int next = m->rect.x0 + ((const Span *)(a->details + m->detail))->width;
+    if (next > column) break;
+    m->rect.x0 = (short)next;
+  }
+}
+
 FN void text_colour(const Args *a, const Mark *m, int x, int y, float *v) {
   const Span *span = (const Span *)(a->details + m->detail), *end = span + m->across;
   ROLLED for (; span < end && x >= span->width; span++) x -= span->width;

@@ -19,8 +19,9 @@ FN void paint_block(const Args *a, const u32 *found, int first, int end, int col
   UNROLL for (int i = 0; i < PIXELS * 4; i++) over[i / 4][i % 4] = 0.0f;
   ROLLED for (int word = first; word < end; word++) {
     ROLLED for (u32 left = found[word]; left; left &= left - 1) {
-      const Mark m = a->marks[word * 32 + lowest_bit(left)];
+      Mark m = a->marks[word * 32 + lowest_bit(left)];
       if (!touches(&m, area)) continue;
+      if (m.kind == TEXT) skip_spans(a, &m, area.x0);
       EACH_PIXEL for (int i = 0; i < PIXELS; i++) add_mark(a, &m, area.x0 + i % BLOCK_W, row_in(a, row, BLOCK_H, i / BLOCK_W), over[i]);
     }
   }
