@@ -89,11 +89,11 @@ type outputArgs struct {
 }
 
 type listArgs struct {
-	_                          structs.HostLayout
-	layers                     device.Pointer
-	count, layerBytes, checker int32
-	batchBytes                 int64
-	group                      groupArgs
+	_                                    structs.HostLayout
+	layers                               device.Pointer
+	count, layerBytes, checker, rowOrder int32
+	batchBytes                           int64
+	group                                groupArgs
 }
 
 type groupArgs struct {

@@ -111,7 +111,7 @@ type launches struct {
 	inputs  []binding
 	outputs []binding
 	tables  []tableBinding
-	// list is the layers of a mix or a batch and then their trims, which go to device memory. The masks of their
+	// list is the layers of a mix or a batch and then their trims and order of rows, which go to device memory. The masks of their
 	// labels follow it there, and listBytes is the size of it all.
 	list      []byte
 	masks     []placedMask
@@ -232,16 +232,22 @@ func (ls *launches) addListed(j *job, s *sheet, c cover) {
 		args := valueAt[listArgs](ls.add(g.kind, s, c, [3]int{g.tiles.Dx(), g.tiles.Dy(), depth}), outputBytes)
 		*args, ls.all[len(ls.all)-1].list = list, args
 	}
-	ls.putList(s.layers, int(list.layerBytes), out)
+	ls.all[len(ls.all)-len(groups)].list.rowOrder = ls.putList(s.layers, int(list.layerBytes), out, trimmedRowsFirst(s.layers, c.tile.Y, all.Dy()))
 }
 
-func (ls *launches) putList(layers []layer, layerBytes int, out side) {
+// putList gives where it has put the order of the rows, or 0 if there is none.
+func (ls *launches) putList(layers []layer, layerBytes int, out side, rows []byte) (rowOrder int32) {
 	nextTrim := len(layers) * layerBytes
 	ls.listBytes = nextTrim
 	for i := range layers {
 		ls.listBytes += trimBytes * int(flag(layers[i].path.blend.trim != nil))
 	}
+	if rows != nil {
+		rowOrder = int32(ls.listBytes)
+	}
+	ls.listBytes += len(rows)
 	ls.list = alignedBytes(ls.listBytes)
+	copy(ls.list[rowOrder:], rows)
 	for i := range layers {
 		l, at := &layers[i], i*layerBytes
 		if t := l.path.blend.trim; t != nil {
@@ -250,6 +256,7 @@ func (ls *launches) putList(layers []layer, layerBytes int, out side) {
 		}
 		ls.putLayer(ls.list[at:], l)
 	}
+	return rowOrder
 }
 
 // bind points the launches at their frames, and reports whether the variant can read those.

@@ -1,8 +1,10 @@
 package convert
 
 import (
+	"encoding/binary"
 	"fmt"
 	"image"
+	"math"
 )
 
 // Outline rounds the corners of a layer, and draws a border just inside its edge. The zero value changes nothing.
@@ -59,6 +61,38 @@ func checkMask(m *image.Alpha) error {
 		return fmt.Errorf("label: %d bytes with a stride of %d do not hold a mask of %dx%d", len(m.Pix), m.Stride, width, height)
 	}
 	return nil
+}
+
+// trimmedRowsFirst gives the order in which a GPU should start a mix's rows of tiles, as 16-bit numbers, or nil if any will
+// do. A tile with a corner or a label takes several times as long as others. Started last, it would leave the GPU idle.
+func trimmedRowsFirst(layers []layer, tileHeight, rows int) (order []byte) {
+	var slow []bool
+	mark := func(from, to int) {
+		for row := max(from/tileHeight, 0); from < to && row < min(ceilDiv(to, tileHeight), rows); row++ {
+			slow[row] = true
+		}
+	}
+	for i := range layers {
+		t := layers[i].path.blend.trim
+		if t == nil {
+			continue
+		}
+		if slow == nil {
+			slow = make([]bool, rows)
+		}
+		depth := int(math.Ceil(max(t.outline.Radius, t.outline.BorderWidth)))
+		mark(t.rect.Min.Y, t.rect.Min.Y+depth)
+		mark(t.rect.Max.Y-depth, t.rect.Max.Y)
+		mark(t.label.Into.Min.Y, t.label.Into.Max.Y)
+	}
+	for _, first := range []bool{true, false} {
+		for row, isSlow := range slow {
+			if isSlow == first {
+				order = binary.NativeEndian.AppendUint16(order, uint16(row))
+			}
+		}
+	}
+	return order
 }
 
 // placedMask is a label's mask, and where it lies after the list of layers in device memory. Its rows have no gaps there.

@@ -85,7 +85,7 @@ FN void mix_layer(const Args *a, const Layer *l, Rect tile, Rect block, const fl
 }
 
 FN void make_tile(const Args *a, float *shared) {
-  const int column = a->group.column + blockIdx.x, row = a->group.row + blockIdx.y;
+  const int column = a->group.column + blockIdx.x, row = tile_row(a, blockIdx.y);
   const Rect tile = tile_at(a, column, row), block = tile_block(a, tile, threadIdx.x);
   const Share share = share_of(a, tile);
   if (!share.any) return;

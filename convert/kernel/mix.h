@@ -39,6 +39,8 @@ FN Share share_of(const Args *a, Rect tile) {
   return share;
 }
 
+FN int tile_row(const Args *a, int grid_row) { return a->row_order ? ((const u16 *)(a->layers + a->row_order))[grid_row] : a->group.row + grid_row; }
+
 FN float *kept_tile(const Args *a, int column, int row) {
   return a->group.canvas + (i64)(row * a->group.across + column) * a->group.canvas_floats;
 }

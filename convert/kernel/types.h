@@ -65,6 +65,7 @@ typedef struct {
 #if MIX || BATCH
   const u8 *layers;
   int count, layer_bytes, checker;
+  int row_order;  // unless 0: how far from the start of the layers a table gives the row of tiles for each row of the grid
   i64 batch_bytes;
   LayerGroup group;
 #else
