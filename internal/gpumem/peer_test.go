@@ -1,6 +1,7 @@
 package gpumem_test
 
 import (
+	"bytes"
 	"crypto/md5"
 	"fmt"
 	"os"
@@ -226,6 +227,31 @@ func TestDecodedH264StaysOnTheGPU(t *testing.T) {
 			settles(t, before)
 		})
 	}
+}
+
+func TestTextOnDecodedFramesStaysOnTheGPU(t *testing.T) {
+	if !needsNVDEC(t) || !pipetest.HasPlugin("pango") { // conda-forge builds textoverlay from 1.26 on
+		return
+	}
+	play := func(between string) *pipetest.Pipeline {
+		return pipetest.Play(t, nil, "%s ! qtdemux ! h264parse ! nvh264dec ! %s gpuconvertscale ! %s ! cudadownload ! video/x-raw ! %s", clip, between, inCUDA, pipetest.Out)
+	}
+	// The caption's picture and its place go up once.
+	checkCrossings(t, 2, func() {
+		bare, captioned := play(""), play(`textoverlay text=Hello font-desc="Sans 40" !`)
+		for n := range 24 {
+			a, b := bare.Pull(), captioned.Pull()
+			var changed [2]int
+			for y := range a.Height {
+				if !bytes.Equal(a.Row(0, y), b.Row(0, y)) {
+					changed[2*y/a.Height]++
+				}
+			}
+			if changed[0] > 0 || changed[1] < 10 {
+				t.Fatalf("frame %d has %d rows changed in its upper half, and %d in the lower, where the caption is", n, changed[0], changed[1])
+			}
+		}
+	})
 }
 
 func TestDecodebinStaysOnTheGPU(t *testing.T) {
