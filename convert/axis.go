@@ -123,3 +123,6 @@ func (a axisArgs) travel(n int) int { return wholeSamples(a.stride(n)) }
 
 // reach is the most input samples that they need.
 func (a axisArgs) reach(n int) int { return min(wholeSamples(a.stride(n)+a.span), int(a.hi-a.lo)) }
+
+// mostTaps is the most different samples that a window holds.
+func (a axisArgs) mostTaps() int { return int(min(a.taps, a.hi-a.lo)) }

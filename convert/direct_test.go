@@ -34,10 +34,17 @@ var fixedRatios = []fixedRatio{
 	{"RGBA", "NV12", 1, 1, convert.Options{}},
 	{"I420", "RGB", 1, 1, convert.Options{}},
 	{"Y42B", "BGRA", 1, 1, convert.Options{}},
-	{"I420", "RGBA", 2, 1, convert.Options{}},
+	{"RGBA", "BGRA", 1, 1, convert.Options{}},
 	{"RGB", "YUY2", 1, 1, convert.Options{}},
 	{"P010_10LE", "I420", 1, 1, convert.Options{}},
 	{"NV12", "NV12", 2, 1, convert.Options{}},
+	{"I420", "I420", 2, 1, convert.Options{Method: convert.Area}},
+	{"GRAY8", "GRAY8", 2, 1, convert.Options{NoAntialias: true}},
+}
+
+// Each of these has a direct kernel on a GPU. The host's general kernel does them nearly as fast.
+var fixedRatiosOfGPUs = []fixedRatio{
+	{"I420", "RGBA", 2, 1, convert.Options{}},
 	{"NV12", "NV12", 1, 2, convert.Options{}},
 	{"I420", "NV12", 3, 1, convert.Options{}},
 	{"YUY2", "RGBx", 1, 2, convert.Options{}},
@@ -45,10 +52,6 @@ var fixedRatios = []fixedRatio{
 	{"NV12", "NV12", 1, 2, convert.Options{Method: convert.Bicubic}},
 	{"UYVY", "Y444", 1, 2, convert.Options{Method: convert.Bicubic, NoAntialias: true}},
 	{"NV12", "NV12", 3, 1, convert.Options{NoAntialias: true}},
-}
-
-// Each of these has a direct kernel on a GPU. The host's general kernel does them as fast.
-var fixedRatiosOfGPUs = []fixedRatio{
 	{"NV12", "RGBA", 3, 2, convert.Options{}},
 	{"RGBA", "BGRA", 2, 1, convert.Options{}},
 	{"BGRx", "NV12", 2, 1, convert.Options{}},
@@ -85,6 +88,22 @@ func TestFixedRatios(t *testing.T) {
 			t.Run("GPU schedule", func(t *testing.T) {
 				check(t, d, device.NVIDIA, convert.NewGPUScheduleRunner, image.Pt(400, 56))
 			})
+		}
+	})
+}
+
+// The host halves bytes in integers, but only where the codes keep their meaning.
+func TestHalving(t *testing.T) {
+	onDevices(t, "NV12", func(r *rig) {
+		plain := pair{"NV12", "NV12"}.plan(644, 244, 322, 122)
+		centred, topLeft, full, cropped := plain, plain, plain, pair{"NV12", "NV12"}.plan(700, 260, 322, 122)
+		centred.In.Colour.CositedX, centred.Out.Colour.CositedX = false, false
+		topLeft.In.Colour.CositedY, topLeft.Out.Colour.CositedY = true, true
+		full.Out.Colour.FullRange = true
+		cropped.Crop = image.Rect(6, 10, 650, 254)
+		for _, p := range []convert.Plan{centred, topLeft, cropped, full} {
+			r.check(r.on.Runner.Close()) // so that each is the first of its stream
+			r.plan(p)
 		}
 	})
 }

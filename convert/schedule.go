@@ -18,7 +18,7 @@ const (
 	general schedule = iota
 	// narrow is a GPU's faster way to enlarge, turn or shrink a little.
 	narrow
-	// direct and hostDirect make blocks in registers, at one fixed ratio.
+	// direct and hostDirect work at one fixed ratio. The host has only two: cpu_blocks.h keeps the size, and cpu_halving.h halves it.
 	direct
 	hostDirect
 )

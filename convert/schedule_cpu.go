@@ -2,19 +2,24 @@ package convert
 
 import (
 	"image"
+	"math"
 	"slices"
 )
 
 // The shape of the host's work; kernel/cpu_*.h explain the terms.
 const (
 	// hostColumns keeps the lines of a strip in the cache nearest the core.
-	hostColumns = 1024
-	// hostUnit is whole cells of every format, and whole vectors.
-	hostUnit = 48
+	hostColumns = 512
+	// hostLanes is the most that a vector has, and hostGroupSamples how far before its first sample a line may start.
+	hostLanes, hostGroupSamples = 16, 7 * 16
+	// hostTableUnit is what a table of weights is rounded up to.
+	hostTableUnit = 4 * hostLanes
+	// hostGatherColumns keeps a decoded tile in the core's own cache.
+	hostGatherColumns = 384
 	// hostMixRows is the height of a scene's tiles, which are held whole while layers are drawn.
 	hostMixRows = 32
 	// hostTurnSide is the side of the tiles of a quarter turn, which are held whole too.
-	hostTurnSide = 96
+	hostTurnSide = 192
 	// hostLeastPixels is the least work that is worth another thread.
 	hostLeastPixels = 1 << 15
 
@@ -42,17 +47,17 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	if processors > 1 {
 		bands = max(min(2*processors, work/hostLeastPixels), 1)
 	}
-	tile := image.Pt(roundUp(ceilDiv(size.X, ceilDiv(widest, hostColumns)), hostUnit), roundUp(ceilDiv(size.Y, bands), max(key.out.sub.y, 2)))
+	tile := image.Pt(roundUp(ceilDiv(size.X, ceilDiv(widest, hostColumns)), hostTableUnit*key.out.cellPixels()/min(key.out.cellPixels(), 2)), roundUp(ceilDiv(size.Y, bands), max(key.out.sub.y, 2)))
 	switch reach := key.hostReach(); {
 	case key.schedule == hostDirect:
-		return cover{tile: image.Pt(size.X, roundUp(tile.Y, key.block.Y))}
+		return cover{tile: image.Pt(size.X, roundUp(tile.Y, key.block.Y)), sharedBytes: 4 * 2 * (size.X + lineSlack)}
 	case key.arrangement == mixed:
 		tile.Y = min(tile.Y, hostMixRows)
 	case s.layers[0].args.swap != 0:
 		tile = image.Pt(hostTurnSide, hostTurnSide)
 	case reach > 0:
 		// The decoded tile should stay in the core's own cache, and be mostly its own pixels.
-		tile = image.Pt(min(tile.X, 8*hostUnit), min(tile.Y, 32+4*reach))
+		tile = image.Pt(min(tile.X, hostGatherColumns), min(tile.Y, 32+4*reach))
 	}
 	c := cover{tile: tile}
 	if key.arrangement == mixed {
@@ -63,9 +68,9 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 }
 
 // hostBlock is the smallest block whose runs suit the lanes.
-func (k *kind) hostBlock(r ratio) image.Point {
-	block := image.Pt(1, max(k.out.sub.y, k.in.sub.y*r.out))
-	for !k.runsSuitLanes(r, block.X) && block.X < 16 {
+func (k *kind) hostBlock() image.Point {
+	block := image.Pt(1, max(k.out.sub.y, k.in.sub.y))
+	for !k.runsSuitLanes(block.X) && block.X < 16 {
 		block.X *= 2
 	}
 	return block
@@ -73,34 +78,48 @@ func (k *kind) hostBlock(r ratio) image.Point {
 
 // runsSuitLanes reports whether, under a block of some width, each plane has whole cells and a few
 // whole words. A plane of chroma that is read may have half a word. Long runs take too many shuffles.
-func (k *kind) runsSuitLanes(r ratio, width int) bool {
+func (k *kind) runsSuitLanes(width int) bool {
 	const runWords = 8
-	suit := func(planes []planeLayout, pixels int, read bool) bool {
+	suit := func(planes []planeLayout, read bool) bool {
 		return !slices.ContainsFunc(planes, func(p planeLayout) bool {
-			bytes := pixels / p.cellPixels * p.cellBytes
+			bytes := width / p.cellPixels * p.cellBytes
 			half := read && bytes == 2 && p.cellPixels == 2
-			return pixels%p.cellPixels != 0 || bytes%4 != 0 && !half || bytes > 4*runWords
+			return width%p.cellPixels != 0 || bytes%4 != 0 && !half || bytes > 4*runWords
 		})
 	}
-	return width*r.in%r.out == 0 && suit(k.out.planes, width, false) && suit(k.in.planes, width*r.in/r.out, true)
+	return suit(k.out.planes, false) && suit(k.in.planes, true)
 }
 
-// vectorises reports whether a direct kernel would beat the general one on the host. A change of
+// gainsOnHost reports whether the host has a direct kernel for the job that beats the general one. A change of
 // light, or a user's kernel, outweighs all else.
-func (key programKey) vectorises() bool {
-	return !key.changesLight() && key.kernels() == nil && key.runsSuitLanes(key.ratio, key.block.X) && key.scalingSuitsLanes()
+func (j *job) gainsOnHost(r ratio, in image.Point) bool {
+	k := j.kinds[0]
+	switch {
+	case in.X*in.Y < hostDirectPixels || k.changesLight() || k.kernels() != nil:
+		return false
+	case r == sameSize:
+		return k.runsSuitLanes(k.hostBlock().X)
+	}
+	return r.in == 2 && r.out == 1 && (r.method == Bilinear || r.method == Area) && j.onlyHalvesBytes(in)
 }
 
-// scalingSuitsLanes leaves out the ways of shrinking whose direct kernels take seconds to compile and are then no
-// faster: by a fraction, with a wide filter, and from a plane that has all of a pixel's components.
-func (key programKey) scalingSuitsLanes() bool {
-	const mostTaps = 6
-	if key.ratio.in <= key.ratio.out {
-		return true
+// onlyHalvesBytes reports whether kernel/cpu_halving.h can do a job whose ratio is 2:1.
+func (j *job) onlyHalvesBytes(in image.Point) bool {
+	// Its rows must be a vector long, and it needs a window that no edge cuts.
+	const leastWidth, leastHeight = 8 * hostLanes, 12
+	k := j.kinds[0]
+	if k.in != k.out || !k.separate || len(k.operations) > 1 || k.coarse() || k.in.has(alpha) || k.dither || k.tensor ||
+		in.X < leastWidth || in.Y < leastHeight || in.X%(2*k.in.sub.x) != 0 || in.Y%(2*k.in.sub.y) != 0 {
+		return false
 	}
-	_, taps := key.patchReach()
-	packed := len(key.in.planes) == 1 && key.in.components[1].bits > 0
-	return key.ratio.out == 1 && taps <= mostTaps && !packed
+	levels := valueAt[[3][4]float32](j.sheets[0].layers[0].constants, 0)
+	for c, comp := range k.in.components[:alpha] {
+		keepsCodes := math.Abs(float64(levels[c][c])*255-256)+math.Abs(float64(levels[c][3])*255) < 1e-3
+		if k.in.has(c) && (comp.bits != 8 || k.in.planes[comp.plane].cellBytes > 2 || !keepsCodes) {
+			return false
+		}
+	}
+	return true
 }
 
 // scratchFloats bounds what make_tile takes, beside a mix's canvas.
@@ -108,21 +127,24 @@ func scratchFloats(layers []layer, tile image.Point) int {
 	const (
 		rowsLines    = 2*4 + 2         // a Rows
 		painterLines = rowsLines + 4*4 // a Painter's own
-		cellSamples  = 6
 	)
 	most := 0
 	for i := range layers {
 		l, floats, area := &layers[i], 0, tile.Add(image.Pt(2, 2))
 		if reach := l.kind.hostReach(); reach > 0 {
 			area = area.Add(image.Pt(2*reach, 2*reach))
-			floats += 4*area.X*area.Y + lineSlack
+			floats += 4*(area.X+2*hostLanes)*area.Y + lineSlack
 		}
 		for pass := range l.kind.passes() {
-			axis, columns := l.args.axes[pass][0], transposed(area, l.args.swap != 0).X
-			table := (columns+16)*(int(axis.taps)+1) + 2*lineSlack
-			floats += table + 4*(axis.reach(columns)+cellSamples+int(axis.taps)+columns+2*lineSlack)
+			across, down, size := l.args.axes[pass][0], l.args.axes[pass][1], transposed(area, l.args.swap != 0)
+			// An output has no more lanes than twice the input samples that it moves on by.
+			parts := min(2*across.travel(2), hostLanes)
+			size = size.Add(image.Pt(hostTableUnit, hostTableUnit))
+			lanes, taps := size.X*parts, across.mostTaps()+parts
+			floats += 2*lanes + size.X*taps + size.Y*(down.mostTaps()+2) + 6*lineSlack
+			floats += 4 * (across.reach(size.X) + hostGroupSamples + taps + lanes + 2*lineSlack)
 			if l.args.swap != 0 {
-				floats += 4 * (area.X*area.Y + lineSlack)
+				floats += 4 * ((area.X+2*hostLanes)*(area.Y+hostLanes) + 2*lineSlack)
 			}
 		}
 		most = max(most, floats)

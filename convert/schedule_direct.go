@@ -131,15 +131,13 @@ func (j *job) directVariants(onHost bool) []variant {
 	if !ok || !k.decodesInBlocks(r) {
 		return nil
 	}
-	v := variant{schedule: direct, ratio: r}
-	if onHost {
+	v, large := variant{schedule: direct, ratio: r}, variant{schedule: direct, ratio: r, large: true}
+	switch key := k.key(v); {
+	case onHost && j.gainsOnHost(r, in):
 		v.schedule = hostDirect
-	}
-	key, large := k.key(v), variant{schedule: direct, ratio: r, large: true}
-	switch {
-	case r != sameSize && !key.scalesDirectly(in, out), onHost && (in.X*in.Y < hostDirectPixels || !key.vectorises()):
+	case onHost, r != sameSize && !key.scalesDirectly(in, out):
 		return nil
-	case !onHost && r == sameSize && in.X*in.Y >= largePixels && k.blockFor(large) != key.block:
+	case r == sameSize && in.X*in.Y >= largePixels && k.blockFor(large) != key.block:
 		return []variant{large, v}
 	}
 	return []variant{v}
@@ -180,7 +178,7 @@ func (key programKey) scalesDirectly(in, out image.Point) bool {
 	for _, p := range key.in.planes {
 		bytes += patch.X * patch.Y * p.cellBytes / (p.cellPixels * p.subY)
 	}
-	if key.schedule == direct && patch.Y > maxGPUPatchRows {
+	if patch.Y > maxGPUPatchRows {
 		return false
 	}
 	return out.X%key.block.X == 0 && in.Y%key.in.sub.y == 0 && out.Y%key.out.sub.y == 0 &&

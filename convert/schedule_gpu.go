@@ -27,7 +27,7 @@ func (k *kind) blockFor(v variant) image.Point {
 	tuned, readsBlocks := v.schedule == direct && v.isSpecial(), v.schedule == direct || k.gather() >= 0
 	switch {
 	case v.schedule == hostDirect:
-		return k.hostBlock(v.ratio)
+		return k.hostBlock()
 	case k.gatherAccess() == measureAccess:
 		return block
 	case k.gatherAccess() == componentAccess:

@@ -139,15 +139,19 @@ func (t *text) schedule(key programKey) {
 		t.line("#if GPU")
 		t.include("cells", "block")
 		t.line("#else")
-		t.include("cpu_resample", "cpu_rows")
+		t.include("cpu_vectors", "cpu_rows")
 		t.line("#endif")
 		t.include("component")
 	case key.isRaw():
 		t.include("raw")
+	case key.schedule == hostDirect && key.ratio != sameSize:
+		t.line("#if !GPU")
+		t.include("cpu_vectors", "cpu_halving")
+		t.line("#endif")
 	case key.schedule == hostDirect:
 		t.line("#if !GPU")
 		t.directBlocks(key)
-		t.include("cpu_blocks")
+		t.include("cpu_vectors", "cpu_blocks")
 		t.line("#endif")
 	case key.schedule == direct:
 		t.line("#if GPU")
@@ -167,7 +171,7 @@ func (t *text) schedule(key programKey) {
 			t.include("cells", "block", "gpu_wide", "gpu_tiles")
 		}
 		t.line("#else")
-		t.include("cpu_resample", "cpu_rows", "cpu_operations", "cpu_tiles")
+		t.include("cpu_vectors", "cpu_weights", "cpu_down", "cpu_resample", "cpu_rows", "cpu_operations", "cpu_tiles")
 		t.line("#endif")
 	}
 }

@@ -56,7 +56,7 @@ void gstgpu_tiles(const Args *args, const u32 cell[3], const u32 grid[3], float 
       gstgpu_kernel_0(&args->layer.constants.params_0, c, tile.x0 / OUT.c[c].sub_x, y / OUT.c[c].sub_y + j, line, count);
       for (int x = 0; x < count; x++) line[x] = from_code(c, line[x]);
     })
-    store_rows(&a, &rows, 1, tile, y, 0);
+    store_rows(&a, &rows, tile, y);
   }
 }
 

@@ -1,47 +1,9 @@
-// The host's schedule for a direct kernel: a vector holds LANES neighbouring blocks, one to a lane.
+// The host's schedule for a direct kernel, which keeps the size: a vector holds LANES neighbouring blocks, one to a lane.
 // Words are dealt out to the lanes by hand, which leaves the compiler a loop that it cannot fail to
 // vectorise.
 
 #define RUN_WORDS 8  // the most that a block has in one row of a plane
 #define SIDE_WORDS (4 * REACH_X)  // and the most that it needs on each side
-
-// Lane i of the result is lane index[i] of a followed by b.
-FN Ints shuffle(Ints a, Ints b, Ints index) {
-#if defined(__clang__)
-  Ints v;
-  UNROLL for (int i = 0; i < LANES; i++) v[i] = index[i] < LANES ? a[index[i]] : b[index[i] - LANES];
-  return v;
-#else
-  return __builtin_shuffle(a, b, index);
-#endif
-}
-
-FN Ints lane_numbers(void) {
-  Ints v = {0};
-  UNROLL for (int i = 0; i < LANES; i++) v[i] = i;
-  return v;
-}
-
-// Takes n vectors from the order of memory to word k of lane i in v[k][i], or back.
-FN void deal(Ints *v, int n, int back) {
-  const Ints lane = lane_numbers();
-  Ints from[RUN_WORDS];
-  if (n & (n - 1)) {
-    UNROLL for (int k = 0; k < n; k++) from[k] = v[k];
-    UNROLL for (int k = 0; k < n; k++) {
-      Ints place = back ? (k * LANES + lane) % n * LANES + (k * LANES + lane) / n : lane * n + k;
-      UNROLL for (int j = 0; j < n; j++) v[k] = shuffle(v[k], from[j], lane + ((place / LANES == j) & (LANES + place % LANES - lane)));
-    }
-    return;
-  }
-  UNROLL for (int round = 0; round < __builtin_ctz(n); round++) {
-    UNROLL for (int k = 0; k < n; k++) from[k] = v[k];
-    UNROLL for (int k = 0; k < n; k++) {
-      v[k] = back ? shuffle(from[k / 2], from[(n + k) / 2], lane / 2 + lane % 2 * LANES + k % 2 * LANES / 2)
-                  : shuffle(from[2 * k % n], from[2 * k % n + 1], 2 * lane + 2 * k / n);
-    }
-  }
-}
 
 FN int side_words(const PlaneLayout *p) { return divide_up(REACH_X * p->cell_bytes, 4); }
 FN int run_bytes(const PlaneLayout *p, int pixels) { return pixels / p->cell_pixels * p->cell_bytes; }
@@ -52,21 +14,9 @@ typedef struct {
   int words[RUN_WORDS + 2 * SIDE_WORDS][LANES];
 } LaneRow;
 
-// One half word to each lane.
-FN Ints widen(const u8 *from) {
-  typedef u16 Halves __attribute__((vector_size(LANES * 2), aligned(1)));
-#if defined(__AVX2__)
-  Ints v;  // GCC would take four instructions
-  __asm__("vpmovzxwd %1, %0" : "=v"(v) : "m"(*(const Halves *)from));
-  return v;
-#else
-  return __builtin_convertvector(*(const Halves *)from, Ints);
-#endif
-}
-
 // A run may be half a word. Its words then overlap those of the next lane.
 FN void spread_row(LaneRow *to, const u8 *run, int side) {
-  UNROLL for (int k = -side; k <= side; k++) *(Ints *)to->words[k + SIDE_WORDS] = widen(run + 4 * k) | widen(run + 4 * k + 2) << 16;
+  UNROLL for (int k = -side; k <= side; k++) *(Ints *)to->words[k + SIDE_WORDS] = widen_halves(run + 4 * k) | widen_halves(run + 4 * k + 2) << 16;
 }
 
 FN void deal_row(LaneRow *to, const u8 *run, int n, int side) {
@@ -95,20 +45,23 @@ FN void prefetch_run(const u8 *run, int length) {
 }
 
 FN void lane_blocks(const Args *a, int first, int y0) {
-  LaneRow in[4][PATCH_H + 2 * REACH_Y], out[4][BLOCK_H];
-  EACH(p, if (p < IN.planes) UNROLL for (int j = 0; j < PATCH_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
+  LaneRow in[4][BLOCK_H + 2 * REACH_Y], out[4][BLOCK_H];
+  EACH(p, if (p < IN.planes) UNROLL for (int j = 0; j < BLOCK_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
     const Surface *plane = &a->layer.planes[p];
-    const int length = run_bytes(&IN.p[p], PATCH_W), y = y0 / BLOCK_H * (PATCH_H / IN.p[p].sub_y) + j - REACH_Y;
-    const u8 *run = row_of(plane, CUT ? y : within(y, 0, plane->rows - 1)) + first * length;
+    const int length = run_bytes(&IN.p[p], BLOCK_W), y = y0 / IN.p[p].sub_y + j - REACH_Y;
+    const u8 *run = row_of(plane, within(y, 0, plane->rows - 1)) + first * length;
     if (length < 4) spread_row(&in[p][j], run, side_words(&IN.p[p]));
     else deal_row(&in[p][j], run, length / 4, side_words(&IN.p[p]));
-    if (j >= 2 * REACH_Y) prefetch_run(run + (i64)(PATCH_H / IN.p[p].sub_y) * plane->pitch, length);
+    if (j >= 2 * REACH_Y) prefetch_run(run + (i64)(BLOCK_H / IN.p[p].sub_y) * plane->pitch, length);
   })
+#if defined(__clang__)
+  __asm__("" : "+m"(in));  // Otherwise it hands lane 0 to the loop in a register, and then cannot vectorise that.
+#endif
   INDEPENDENT ROLLED for (int lane = 0; lane < LANES; lane++) {
     const int x0 = (first + lane) * BLOCK_W;
     Patch patch;
-    EACH(p, if (p < IN.planes) UNROLL for (int j = 0; j < PATCH_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
-      const int length = run_bytes(&IN.p[p], PATCH_W), bytes = IN.p[p].cell_bytes;
+    EACH(p, if (p < IN.planes) UNROLL for (int j = 0; j < BLOCK_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
+      const int length = run_bytes(&IN.p[p], BLOCK_W), bytes = IN.p[p].cell_bytes;
       lane_cell(patch.rows[p][j].under, &in[p][j], lane, 0, length);
       UNROLL for (int i = 0; i < REACH_X; i++) {
         lane_cell(patch.rows[p][j].before[i], &in[p][j], lane, -(i + 1) * bytes, bytes);
@@ -145,7 +98,7 @@ OUTLINED void edge_blocks(const Args *a, int from, int to, int y0) {
 
 // Whether the blocks at the sides differ from the others only in that the edge cells repeat.
 FN int sides_only_repeat(void) {
-  int plain = !CUT && (SEPARATE || OUT.sub_x == 1);
+  int plain = SEPARATE || OUT.sub_x == 1;
   EACH(c, plain &= IN.c[c].per_cell == 1)
   return plain;
 }
@@ -154,16 +107,16 @@ FN int sides_only_repeat(void) {
 
 // A copy of one vector's input, with the cells beside it.
 typedef struct {
-  u8 rows[4][PATCH_H + 2 * REACH_Y][4 * RUN_WORDS * LANES + 2 * PAD_BYTES];
+  u8 rows[4][BLOCK_H + 2 * REACH_Y][4 * RUN_WORDS * LANES + 2 * PAD_BYTES];
 } Padded;
 
 // Does the vector at one side from a copy. The planes of view, which is otherwise a, are put there.
 OUTLINED void padded_blocks(const Args *a, Args *view, Padded *copy, int first, int y0) {
   EACH(p, if (p < IN.planes) {
     const Surface *plane = &a->layer.planes[p];
-    const int length = run_bytes(&IN.p[p], PATCH_W), bytes = IN.p[p].cell_bytes, cells = length / bytes;
-    const int top = y0 / BLOCK_H * (PATCH_H / IN.p[p].sub_y) - REACH_Y, last = last_cell(&IN.p[p], a->layer.width);
-    UNROLL for (int j = 0; j < PATCH_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
+    const int length = run_bytes(&IN.p[p], BLOCK_W), bytes = IN.p[p].cell_bytes, cells = length / bytes;
+    const int top = y0 / IN.p[p].sub_y - REACH_Y, last = last_cell(&IN.p[p], a->layer.width);
+    UNROLL for (int j = 0; j < BLOCK_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
       const u8 *row = row_of(plane, within(top + j, 0, plane->rows - 1));
       u8 *run = copy->rows[p][j] + PAD_BYTES;
       __builtin_memcpy(run, row + first * length, LANES * length);
@@ -182,15 +135,15 @@ void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *
   // Inner blocks read whole runs on each side.
   int edge = 0;
   EACH(p, if (p < IN.planes) {
-    const int length = run_bytes(&IN.p[p], PATCH_W);
+    const int length = run_bytes(&IN.p[p], BLOCK_W);
     edge = most(edge, divide_up(4 * side_words(&IN.p[p]) + length % 4, length));
   })
-  const int blocks = divide_up(a->width, BLOCK_W), end = a->width / BLOCK_W - edge, rows = CUT ? EDGE_PIXELS : 0;
+  const int blocks = divide_up(a->width, BLOCK_W), end = a->width / BLOCK_W - edge;
   const int pads = edge > 0 && edge <= LANES && sides_only_repeat() && a->width % BLOCK_W == 0 && blocks >= 3 * LANES;
   Args view = *a;
   Padded copy;
   for (int y0 = block[1] * a->tile_h; y0 < least((block[1] + 1) * a->tile_h, a->height); y0 += BLOCK_H) {
-    if (y0 < most(rows, MARGIN_Y) || y0 + BLOCK_H + rows > a->height || end - edge < LANES) {
+    if (y0 < MARGIN_Y || y0 + BLOCK_H > a->height || end - edge < LANES) {
       edge_blocks(a, 0, blocks, y0);
     } else if (pads) {
       padded_blocks(a, &view, &copy, 0, y0);

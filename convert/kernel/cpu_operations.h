@@ -7,7 +7,7 @@ FN void colour_row(const Layer *l, int stage, const float *const *from, float *c
   const float *in[4];
   float *out[4];
   EACH(c, in[c] = from[c], out[c] = to[c])
-  INDEPENDENT for (int x = 0; x < count; x++) {
+  INDEPENDENT for (int x = 0; x < whole_vectors(count); x++) {
     float v[4];
     EACH(c, v[c] = stage > 0 || IN.c[c].bits ? in[c][x] : (float)(c == ALPHA))
     colour_stage(stage, &constants, 1.0f, v);
@@ -27,7 +27,7 @@ FN void operate_row(const Layer *l, int first, int last, const float *const *fro
 }
 
 // Resamples row y of the input's components, and takes it through the colour stages up to last.
-FN void decode_row(const Layer *l, const Pass *passes, int last, float *const *to, int y) {
+FN void decode_row(const Layer *l, Pass *passes, int last, float *const *to, int y) {
   const float *lines[4] = {0};
   pass_row(l, 0, &passes[0], y, lines);
   if (SPLIT) pass_row(l, 1, &passes[1], y, lines);
@@ -43,7 +43,8 @@ typedef struct {
 FN Decoded decode_tile(const Layer *l, Rect tile, float **scratch) {
   const Rect wanted = {tile.x0 - REACH, tile.y0 - REACH, tile.x1 + REACH, tile.y1 + REACH};
   const Rect all = {wanted.x0 - MARGIN_X, wanted.y0 - MARGIN_Y, wanted.x1, wanted.y1};
-  Decoded d = {0, all.x1 - all.x0, area_of(all)};
+  const int pitch = whole_vectors(all.x1 - all.x0) + LANES;  // colour_row may overrun a row
+  Decoded d = {0, pitch, pitch * (all.y1 - all.y0)};
   d.origin = take_floats(scratch, 4 * d.plane) - ((i64)all.y0 * d.pitch + all.x0);
   Pass passes[2];
   start_passes(l, passes, wanted, scratch);

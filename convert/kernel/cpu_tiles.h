@@ -18,26 +18,41 @@ FN void start_painter(const Layer *l, Painter *p, Rect tile, float **scratch) {
   }
 }
 
-// Rows whose components each keep to themselves.
-FN void paint_separately(const Layer *l, const Painter *p, Rect tile, int y) {
-  EACH(pass, if (pass <= SPLIT) ROLLED for (int j = 0; j < OUT.sub_y / OUT.c[pass].sub_y; j++) {
-    const Rect r = p->passes[pass].r;
-    const float *lines[4];
-    int row = y / OUT.c[pass].sub_y + j;
-    if (row < r.y0 || row >= r.y1) continue;
-    pass_row(l, pass, &p->passes[pass], row, lines);
-    EACH(c, if (made_by_pass(pass, c)) {
-      float *out = p->rows.v[j][c] + r.x0 - tile.x0 / OUT.c[c].sub_x;
-      INDEPENDENT for (int x = 0; x < r.x1 - r.x0; x++) out[x] = c == ALPHA ? lines[c][x] : convert_sample(l, c, 1.0f, lines[c][x]);
-    })
+FN Levels levels_of(const Layer *l) {
+  Levels levels = SAME_LEVELS;
+  UNROLL for (int c = 0; c < 3; c++) {
+    if (IN.c[c].bits) levels.gain[c] = l->constants.matrix_0[c][c], levels.offset[c] = l->constants.matrix_0[c][3];
+  }
+  return levels;
+}
+
+// For components that keep to themselves: points lines at row j of those from y on, which have yet to get their levels.
+// The chroma that grey lacks is written to rows, finished.
+FN void resample_separately(const Layer *l, Painter *p, Rect tile, int y, int j, const float **lines) {
+  EACH(pass, if (pass <= SPLIT && has_row(pass, j)) {
+    const int row = y / OUT.c[pass].sub_y + j;
+    if (row >= p->passes[pass].r.y0 && row < p->passes[pass].r.y1) pass_row(l, pass, &p->passes[pass], row, lines);
   })
-  EACH(c, if (c != ALPHA && OUT.c[c].bits && !IN.c[c].bits) {
-    for (int x = 0; x < tile.x1 - tile.x0; x++) p->rows.v[0][c][x] = convert_sample(l, c, 1.0f, 0.0f);
+  EACH(c, if (c != ALPHA && OUT.c[c].bits && !IN.c[c].bits && has_row(c, j)) {
+    for (int x = 0; x < whole_vectors(tile.x1 - tile.x0); x++) p->rows.v[j][c][x] = convert_sample(l, c, 1.0f, 0.0f);
   })
 }
 
+FN void paint_separately(const Layer *l, Painter *p, Rect tile, int y) {
+  const Levels levels = levels_of(l);
+  ROLLED for (int j = 0; j < OUT.sub_y; j++) {
+    const float *lines[4] = {0};
+    resample_separately(l, p, tile, y, j, lines);
+    EACH(c, if (lines[c]) {
+      const Rect r = p->passes[SPLIT && !made_by_pass(0, c)].r;
+      float *out = p->rows.v[j][c] + r.x0 - tile.x0 / OUT.c[c].sub_x;
+      for (int x = 0; x < r.x1 - r.x0; x += LANES) *(Floats *)(out + x) = apply_levels(&levels, c, *(const Floats *)(lines[c] + x));
+    })
+  }
+}
+
 // One row of the output's components at full resolution.
-FN void paint_full_row(const Layer *l, const Painter *p, float *const *to, Rect tile, int y) {
+FN void paint_full_row(const Layer *l, Painter *p, float *const *to, Rect tile, int y) {
   const Rect r = p->passes[0].r;
   const int count = r.x1 - r.x0;
   float *out[4];
@@ -134,7 +149,7 @@ FN void make_tile(const Args *a, const u32 *cell, float *scratch) {
   for (int i = share.first; i < share.end; i++) {
     if (!is_empty(overlap(layer_at(a, i)->into, tile))) mix_layer(a, layer_at(a, i), canvas, tile, scratch);
   }
-  for (int i = 0; i < groups && share.finishes; i++) store_rows(a, &canvas[i], 1, tile, tile.y0 + i * OUT.sub_y, 0);
+  for (int i = 0; i < groups && share.finishes; i++) store_rows(a, &canvas[i], tile, tile.y0 + i * OUT.sub_y);
 }
 
 #else
@@ -148,10 +163,17 @@ FN void make_tile(const Args *a, const u32 *cell, float *scratch) {
   for (int y = tile.y0; y < tile.y1; y += OUT.sub_y) {
     Rect area = rows_at(tile, y);
     int touched = !is_empty(overlap(l->into, area)), plain = GATHER >= 0 || encloses(l->into, area);
-    if (touched) paint(a, l, &p, tile, y);
+    // Where it can, each line goes straight from the filter to the frame.
+    const int straight = SEPARATE && plain && GATHER < 0 && !l->swap;
+    if (touched && !straight) paint(a, l, &p, tile, y);
     if (!plain) fill_rows(a, &bordered, tile, y);
     if (!plain && touched) blend_rows(a, bordered, p.rows, KEEPS_ALPHA, l->into, OP_SOURCE, 1.0f, tile, y);
-    store_rows(a, plain ? &p.rows : &bordered, !plain || KEEPS_ALPHA, tile, y, batch_offset(a, cell[2]));
+    const Levels levels = straight ? levels_of(l) : SAME_LEVELS;
+    Rows rows = plain ? p.rows : bordered;
+    ROLLED for (int j = 0; j < OUT.sub_y; j++) {
+      if (straight) resample_separately(l, &p, tile, y, j, (const float **)rows.v[j]);
+      store_planes(a, &rows, SEPARATE ? &levels : 0, !plain || KEEPS_ALPHA, tile, y, j, batch_offset(a, cell[2]));
+    }
   }
 }
 

@@ -74,29 +74,6 @@ FN float apply_taps(const Taps *taps, const float *line, int stride) {
   return sum;
 }
 
-// Shrinking by a whole ratio, the weights are often whole parts of this.
-#define PARTS (2 * RATIO_IN * RATIO_IN)
-
-FN u32 parts_of(float weight) { return (u32)(int)(weight * PARTS + 0.5f); }
-
-FN int in_whole_parts(const Taps *taps) {
-  int whole = 1;
-  UNROLL for (int k = 0; k < FIXED_TAPS; k++) whole &= magnitude(taps->weights[k] * PARTS - (float)parts_of(taps->weights[k])) < 1e-5f;
-  return whole;
-}
-
-// PARTS times apply_taps down column x of bytes. The host pays dearly for each byte that it makes
-// a float, and this way each integer operation serves two columns.
-FN float sum_parts(int c, const Taps *taps, const PatchRow *rows, int x) {
-  u32 sum = 0;
-  UNROLL for (int k = 0; k < FIXED_TAPS; k++) {
-    if (k >= taps->count) continue;
-    Field byte = patch_field(c, &rows[taps->start + k], x);
-    sum += parts_of(taps->weights[k]) * (byte.word >> (byte.shift & 8) & 0x00ff00ff);
-  }
-  return raw_field(sum, patch_field(c, rows, x).shift & 16, 16);
-}
-
 // The factor that makes up for the taps outside samples 0 to count-1, when the block's first is at origin.
 FN float make_up(const Taps *taps, int origin, int count) {
   float kept = 0.0f;
@@ -135,12 +112,7 @@ FN void filter_component(const Layer *l, const Patch *patch, Block *b, int c, in
   Taps rows[BLOCK_H + 1], columns[BLOCK_W + 1];
   UNROLL for (int y = -MARGIN_Y; y < height; y++) rows[y + 1] = fixed_taps(&axes[1], y);
   UNROLL for (int x = -MARGIN_X; x < width; x++) columns[x + 1] = fixed_taps(&axes[0], x);
-  int in_parts = !GPU && inner && RATIO_OUT == 1 && SCALED && k->bits == 8 && !fixed_weighted();
-  UNROLL for (int y = -MARGIN_Y; y < height; y++) in_parts = in_parts && in_whole_parts(&rows[y + 1]);
-  OVER(x, y, 0, -MARGIN_Y, across + 2 * REACH_X, height) {
-    lines[y + 1][x] = in_parts ? sum_parts(c, &rows[y + 1], &patch->rows[k->plane][REACH_Y], x - REACH_X) : apply_taps(&rows[y + 1], &samples[REACH_Y][x], pitch);
-  }
-  if (in_parts) OVER(i, x, 0, -MARGIN_X, FIXED_TAPS, width) columns[x + 1].weights[i] /= PARTS;
+  OVER(x, y, 0, -MARGIN_Y, across + 2 * REACH_X, height) lines[y + 1][x] = apply_taps(&rows[y + 1], &samples[REACH_Y][x], pitch);
   OVER(x, y, -MARGIN_X, -MARGIN_Y, width, height) AT(b, c, x, y) = apply_taps(&columns[x + 1], &lines[y + 1][REACH_X], 1);
   if (c == ALPHA && !fixed_weighted()) OVER(x, y, -MARGIN_X, -MARGIN_Y, width, height) AT(b, c, x, y) *= alpha_unit();
 }

@@ -68,7 +68,9 @@ FN u32 half_bits(float x) {
 #define FN static inline __attribute__((always_inline))
 #define TABLE static const
 #define ROLLED _Pragma("GCC unroll 1")
-#ifndef UNROLL
+#if !defined(UNROLL) && defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")  // given a count, it would also unroll loops whose length it does not yet know
+#elif !defined(UNROLL)
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 #if defined(__clang__)
@@ -89,7 +91,6 @@ FN u32 half_bits(float x) {
 typedef float Floats __attribute__((vector_size(LANES * 4), aligned(4)));
 typedef int Ints __attribute__((vector_size(LANES * 4), aligned(4)));
 typedef int LooseInts __attribute__((vector_size(LANES * 4), aligned(1)));
-typedef u16 __attribute__((aligned(1))) Loose16;
 typedef u32 __attribute__((aligned(1))) Loose32;
 
 FN float from_bits(u32 u) { return (union { u32 u; float f; }){.u = u}.f; }

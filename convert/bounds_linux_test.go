@@ -1,0 +1,51 @@
+package convert_test
+
+import (
+	"os"
+	"syscall"
+	"testing"
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/pixeltest"
+)
+
+// fenced gives tightly packed planes, each of which starts or ends at memory that cannot be touched.
+func fenced(t *testing.T, p convert.Picture, atEnd bool) (planes convert.Planes) {
+	page := os.Getpagesize()
+	for i := range p.Format.Planes() {
+		rowBytes, rows := p.Format.PlaneSize(i, p.Width, p.Height)
+		size := (rowBytes*rows + page - 1) / page * page
+		all, err := syscall.Mmap(-1, 0, size+2*page, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANONYMOUS)
+		devtest.Check(t, err)
+		t.Cleanup(func() { devtest.Check(t, syscall.Munmap(all)) })
+		open := all[page : page+size]
+		devtest.Check(t, syscall.Mprotect(open, syscall.PROT_READ|syscall.PROT_WRITE))
+		if atEnd {
+			open = open[size-rowBytes*rows:]
+		}
+		planes[i] = convert.Plane{Data: device.Pointer(uintptr(unsafe.Pointer(&open[0]))), Pitch: rowBytes}
+	}
+	return planes
+}
+
+// The host's kernels move whole vectors. One that reached outside a frame would end this process.
+func TestHostStaysInsideItsFrames(t *testing.T) {
+	t.Parallel()
+	devtest.NeedsToolchain(t)
+	for _, formats := range []pair{{"NV12", "NV12"}, {"RGB", "RGB"}, {"A420", "v210"}, {"NV12_10LE32", "UYVP"}} {
+		rig := pixeltest.NewRig(t, devtest.Open(t, device.CPU))
+		plans := []convert.Plan{formats.plan(644, 244, 322, 122)}
+		for width := 1; width < 200; width += 1 + width/24 {
+			plans = append(plans, formats.plan(width, 5, width, 5), formats.plan(width, 5, 200-width, 3))
+		}
+		for _, p := range plans {
+			devtest.Check(t, rig.Runner.Prepare(p))
+			for _, atEnd := range []bool{false, true} {
+				devtest.Check(t, rig.Runner.Run(rig.Stream, fenced(t, p.Out, atEnd), fenced(t, p.In, atEnd)))
+			}
+		}
+	}
+}
