@@ -226,7 +226,7 @@ func oneThread(s *session, id string) []result {
 		}
 		p := v.onHost(element)
 		p.Needs = "liborc"
-		f := s.time(pace{24, 5}, s.onCPU(v, 1),
+		f := s.timeInTurns(pace{24, 1}, 5, s.onCPU(v, 1),
 			entrant{"videoconvertscale", s.baselineHost("ORC"), worker.Job{Pipeline: &p}},
 			entrant{"swscale", s.baselineHost("swscale"), worker.Job{Swscale: &worker.Resize{In: v.in, Out: v.out, Filter: worker.SwscaleBilinear}}})
 		results = append(results, result{

@@ -167,20 +167,26 @@ func (s *session) paced(at pace) pace {
 // time readies the entrants together, since that is slow, and then times each while the others are idle.
 // Each needs a host of its own.
 func (s *session) time(at pace, entrants ...entrant) []figure {
+	return s.timeInTurns(at, 1, entrants...)
+}
+
+// timeInTurns goes round the entrants several times, so that a spell in which the machine is slow falls on them all.
+func (s *session) timeInTurns(at pace, turns int, entrants ...entrant) []figure {
 	at = s.paced(at)
 	opened, errs := make([]worker.Reply, len(entrants)), make([]error, len(entrants))
 	together(len(entrants), func(i int) {
 		opened[i], errs[i] = entrants[i].host.ask(worker.Request{Open: &entrants[i].job}, s.patience)
 	})
 	figures := make([]figure, len(entrants))
-	for i, e := range entrants {
-		var reply worker.Reply
+	for turn := range turns * len(entrants) {
+		i := turn % len(entrants)
+		e, reply := entrants[i], worker.Reply{}
 		if errs[i] == nil {
 			reply, errs[i] = e.host.ask(worker.Request{Frames: at.frames, Runs: at.runs}, s.patience)
 		}
 		figures[i] = figure{
-			Name: e.name, Samples: reply.Micros, CPU: reply.CPU, Allocs: reply.Allocs, Launches: reply.Launches,
-			Special: opened[i].Special, Warning: reply.Warning,
+			Name: e.name, Samples: append(figures[i].Samples, reply.Micros...), CPU: append(figures[i].CPU, reply.CPU...),
+			Allocs: reply.Allocs, Launches: reply.Launches, Special: opened[i].Special, Warning: reply.Warning,
 		}
 		if errs[i] != nil {
 			figures[i] = failed(e.name, errs[i])

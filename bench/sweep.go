@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -38,6 +39,7 @@ type sweepCase struct {
 	// stock is the same work by videoconvertscale, if it can do it.
 	stock *worker.Pipeline
 
+	isSpecial           bool
 	ours, general, peer figure
 }
 
@@ -51,8 +53,18 @@ type neighbourhood struct {
 type sweeper struct {
 	*session
 	onCPU bool
-	// lanes are workers. They open their pipelines side by side, and take turns to be timed.
-	lanes []*host
+	// table is the file of a look, for gpulut.
+	table string
+}
+
+// lanes is how many workers open their pipelines side by side. They then take turns to be timed.
+var lanes = min(runtime.NumCPU(), 16)
+
+func (w sweeper) lane(i int) *host {
+	if w.onCPU {
+		return w.host(fmt.Sprint("CPU lane ", i), w.ours, "GST_GPU_VENDOR=cpu", "GST_GPU_CPU_THREADS=1")
+	}
+	return w.host(fmt.Sprint("lane ", i), w.ours, w.vendorVariable())
 }
 
 func sweepOnDevice(s *session, id string) []result {
@@ -62,15 +74,13 @@ func sweepOnDevice(s *session, id string) []result {
 func sweepOnCPU(s *session, id string) []result { return s.sweep(id, true) }
 
 func (s *session) sweep(id string, onCPU bool) []result {
-	w, env := sweeper{session: s, onCPU: onCPU}, []string{s.vendorVariable()}
-	if onCPU {
-		env = []string{"GST_GPU_VENDOR=cpu", "GST_GPU_CPU_THREADS=1"}
+	defer s.close() // so many workers would be in the way of later rows
+	table, err := writeTable()
+	defer os.Remove(table)
+	if err != nil {
+		return []result{{ID: id, Ours: failed("ours", err)}}
 	}
-	for range min(runtime.NumCPU(), 16) {
-		h := &host{command: s.ours, env: env}
-		defer func() { _ = h.stop() }()
-		w.lanes = append(w.lanes, h)
-	}
+	w := sweeper{s, onCPU, table}
 	all := slices.DeleteFunc(w.neighbourhoods(), func(n neighbourhood) bool { return s.only != nil && !s.only.MatchString(n.name) })
 	if len(all) == 0 {
 		return []result{{ID: id, Ours: failed("ours", errors.New("-only matches no part of the sweep"))}}
@@ -79,9 +89,8 @@ func (s *session) sweep(id string, onCPU bool) []result {
 	var found findings
 	for len(all) > 0 && !s.isLate() {
 		// A round has whole neighbourhoods, so that neighbours are timed close together.
-		var cases []*sweepCase
-		n := 0
-		for ; n < len(all) && len(cases) < len(w.lanes); n++ {
+		cases, n := slices.Clone(all[0].cases), 1
+		for ; n < len(all) && len(cases)+len(all[n].cases) <= lanes/2; n++ {
 			cases = append(cases, all[n].cases...)
 		}
 		w.measure(cases)
@@ -95,7 +104,8 @@ func (s *session) sweep(id string, onCPU bool) []result {
 	return found.summary(id, onCPU, len(all))
 }
 
-// compile fills the cache, with every lane busy. Errors are left for when the cases are timed.
+// compile fills the cache, with every lane busy, and learns which cases have a special kernel.
+// Errors are left for when the cases are timed.
 func (w sweeper) compile(all []neighbourhood) {
 	// Neighbours mostly share their programs, so one lane takes them all.
 	waiting := make(chan neighbourhood, len(all))
@@ -103,14 +113,16 @@ func (w sweeper) compile(all []neighbourhood) {
 		waiting <- n
 	}
 	close(waiting)
-	var lanes sync.WaitGroup
-	for _, h := range w.lanes {
-		lanes.Go(func() {
+	var busy sync.WaitGroup
+	for i := range lanes {
+		h := w.lane(i)
+		busy.Go(func() {
 			for n := range waiting {
 				for _, c := range n.cases {
 					p := c.pipeline
-					p.Distinct = 1
+					p.Distinct = 1 + p.Behind
 					if reply, _ := h.ask(worker.Request{Open: &worker.Job{Pipeline: &p}}, w.patience); reply.Special != "" {
+						c.isSpecial = true
 						_, _ = h.ask(worker.Request{Open: &worker.Job{Pipeline: &p, General: true}}, w.patience)
 					}
 				}
@@ -118,42 +130,41 @@ func (w sweeper) compile(all []neighbourhood) {
 			_, _ = h.ask(worker.Request{}, w.patience)
 		})
 	}
-	lanes.Wait()
+	busy.Wait()
 }
 
 func (w sweeper) measure(cases []*sweepCase) {
-	at := pace{300, 3}
-	if w.onCPU {
-		at = pace{4, 5}
+	var entrants []entrant
+	var places []*figure
+	enter := func(place *figure, name string, h *host, job worker.Job) {
+		entrants, places = append(entrants, entrant{name, h, job}), append(places, place)
 	}
-	// cost keeps the best run, since whatever else the machine does can only add to it.
-	cost := func(f figure) figure {
+	for _, c := range cases {
+		enter(&c.ours, "ours", w.lane(len(entrants)), worker.Job{Pipeline: &c.pipeline})
+	}
+	for _, c := range cases {
+		if c.isSpecial {
+			enter(&c.general, "the general kernel", w.lane(len(entrants)), worker.Job{Pipeline: &c.pipeline, General: true})
+		}
+	}
+	for i, c := range cases {
+		if c.stock != nil {
+			enter(&c.peer, "videoconvertscale", w.baselineHost(fmt.Sprint("ORC ", i)), worker.Job{Pipeline: c.stock})
+		}
+	}
+	at, turns := pace{250, 1}, 3
+	if w.onCPU {
+		at, turns = pace{3, 1}, 5
+	}
+	for i, f := range w.timeInTurns(at, turns, entrants...) {
 		if w.onCPU {
 			f = f.onProcessor()
 		}
+		// The best run counts, since whatever else the machine does can only add to it.
 		if f.ok() {
 			f.Samples = []float64{slices.Min(f.Samples)}
 		}
-		return f
-	}
-	inLanes := func(cases []*sweepCase, general bool, put func(*sweepCase, figure)) {
-		for some := range slices.Chunk(cases, len(w.lanes)) {
-			var entrants []entrant
-			for i, c := range some {
-				entrants = append(entrants, entrant{"ours", w.lanes[i], worker.Job{Pipeline: &c.pipeline, General: general}})
-			}
-			for i, f := range w.time(at, entrants...) {
-				put(some[i], cost(f))
-			}
-		}
-	}
-	inLanes(cases, false, func(c *sweepCase, f figure) { c.ours = f })
-	special := slices.DeleteFunc(slices.Clone(cases), func(c *sweepCase) bool { return c.ours.Special == "" })
-	inLanes(special, true, func(c *sweepCase, f figure) { c.general = f.named("the general kernel") })
-	for _, c := range cases {
-		if c.stock != nil {
-			c.peer = cost(w.time(pace{2, 3}, entrant{"videoconvertscale", w.baselineHost("ORC"), worker.Job{Pipeline: c.stock}})[0])
-		}
+		*places[i] = f
 	}
 }
 
@@ -192,7 +203,7 @@ func (f *findings) add(id string, n neighbourhood) (details []result) {
 				f.unmeasured = errors.New(c.peer.Error)
 			}
 		}
-		if c.ours.Special != "" {
+		if c.isSpecial {
 			detail.Beside = []figure{c.general}
 			keep(&f.losers, line, c.general, noise)
 		}

@@ -68,15 +68,19 @@ func (w sweeper) frame(f convert.Format, size image.Point, more int) worker.Fram
 	return frame(f, size.X+more, size.Y+more)
 }
 
+const deinterlacer = "gpudeinterlace"
+
 // through gives the case of some elements, between frames in the device's own memory.
 func (w sweeper) through(name string, in worker.Frame, hops ...hop) *sweepCase {
-	c := &sweepCase{name: name, pipeline: chain(in, hops...), bytes: from(in, hops[len(hops)-1].out).bytes()}
-	c.pipeline.Text, c.pipeline.Distinct = gpuFamily.expand(c.pipeline.Text), 6
+	p := chain(in, hops...)
 	if w.onCPU {
-		c.pipeline = hostChain(in, hops...)
-		c.pipeline.Text, c.pipeline.Distinct = gpuFamily.expand(c.pipeline.Text), 4
+		p = hostChain(in, hops...)
 	}
-	return c
+	p.Text, p.Distinct = gpuFamily.expand(p.Text), worker.Distinct/2
+	if hops[0].element == deinterlacer {
+		p = interlaced(p)
+	}
+	return &sweepCase{name: name, pipeline: p, bytes: from(in, hops[len(hops)-1].out).bytes()}
 }
 
 func (w sweeper) converting(c conversion, method string) *sweepCase {
@@ -206,5 +210,24 @@ func (w sweeper) elements() (all []neighbourhood) {
 		onFormats(name+".cu", w.kernel(name, kernelParams[name]).element)
 	}
 	onFormats("gpuconvertscale flipping", "@convertscale video-direction=horiz")
+	onFormats("gpublur", "gpublur sigma=3")
+	onFormats("gpulut", fmt.Sprintf("gpulut location=%q", w.table))
+	onFormats("gpuwarp", "gpuwarp angle=10")
+	onFormats(deinterlacer, deinterlacer)
+	onFormats("gpustats", "gpustats")
+
+	atSettings := func(element, property string, values ...float64) {
+		n, f := neighbourhood{name: fmt.Sprintf("element %s, %s near %g", element, property, values[0])}, w.frame("NV12", size4K, 0)
+		for _, v := range values {
+			setting := fmt.Sprintf("%s=%g", property, v)
+			n.cases = append(n.cases, w.through(setting, f, hop{element + " " + setting, f}))
+		}
+		all = append(all, n)
+	}
+	for _, sigma := range []float64{1, 1.5, 2.25, 3.5, 5, 8, 32, 128} {
+		atSettings("gpublur", "sigma", sigma, 1.25*sigma, 1.5*sigma)
+	}
+	atSettings("gpuwarp", "angle", 1, 2, 5)
+	atSettings("gpuwarp", "angle", 89, 90, 91)
 	return all
 }

@@ -19,8 +19,8 @@ func TestSweepReportsWhatStandsOut(t *testing.T) {
 		{name: "fused", bytes: 100, ours: of(1), doesLess: true},
 		{name: "larger", bytes: 200, ours: of(29)},
 		{name: "cliff", bytes: 100, ours: of(16)},
-		{name: "loser", bytes: 100, ours: special, general: of(10)},
-		{name: "winner", bytes: 100, ours: special, general: of(13)},
+		{name: "loser", bytes: 100, isSpecial: true, ours: special, general: of(10)},
+		{name: "winner", bytes: 100, isSpecial: true, ours: special, general: of(13)},
 		{name: "slower", bytes: 100, ours: of(12), stock: &worker.Pipeline{}, peer: of(11)},
 		{name: "broken", bytes: 100, ours: figure{Error: "no"}},
 	}})
@@ -43,8 +43,9 @@ func TestSweepReportsWhatStandsOut(t *testing.T) {
 func TestSweepTimesASpecialKernelAndTheGeneralOne(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		s := newSession(t, d)
-		w := sweeper{session: s, onCPU: d.Info().Vendor == device.CPU, lanes: []*host{s.familyHost(gpuFamily)}}
+		w := sweeper{session: s, onCPU: d.Info().Vendor == device.CPU}
 		c := w.through("", frame("NV12", 640, 360), hop{"@convertscale", frame("RGBA", 640, 360)})
+		w.compile([]neighbourhood{{cases: []*sweepCase{c}}})
 		w.measure([]*sweepCase{c})
 		if !c.ours.ok() || !strings.HasPrefix(c.ours.Special, "direct") || !c.general.ok() || c.general.Special != "" {
 			t.Errorf("ours %+v, general %+v", c.ours, c.general)
