@@ -11,6 +11,7 @@ import (
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/composition"
+	"github.com/gstgpu/gstgpu/internal/gstvideo"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/stats"
 	"github.com/gstgpu/gstgpu/test/devtest"
@@ -68,6 +69,9 @@ func TestOverlaysAreDrawnExactlyOnce(t *testing.T) {
 			"gpuupload ! video/x-raw(memory:GLMemory) ! gpudownload ! video/x-raw",
 			"gpuupload ! video/x-raw(memory:GLMemory," + composition.Feature + ") ! gpuconvert ! video/x-raw(memory:GLMemory) ! gldownload",
 		} {
+			if strings.Contains(elements, "GLMemory") && gstvideo.Minor() < 26 {
+				continue // conda-forge's older builds lack EGL, and so have no GL without a display
+			}
 			t.Run(elements, func(t *testing.T) {
 				p, in := play(t, d, elements), noise(96, 64)
 				attach := p.AttachOverlays(overlays()...)
