@@ -69,7 +69,7 @@ func TestRegionsOfEveryInputFollowTheirTiles(t *testing.T) {
 			{found("cropped away", 4, image.Rect(0, 0, 30, 30)), found("half cropped", 5, image.Rect(30, 10, 50, 20))},
 		}
 		want := []string{"whole #1 (10,8)-(30,24) []", "over the edge #3 (0,30)-(10,40) []", "half cropped #5 (156,0)-(160,20) [{red 0.75}]"}
-		for _, detectionsOnly := range []bool{false, regions.HasAnalytics()} {
+		for _, detectionsOnly := range []bool{false, true} {
 			m := play(t, d, "gpucompositor", stage, direct(2)...)
 			m.set(0, "xpos=-10")
 			m.set(1, "xpos=100 width=96 height=80 crop-left=40 video-direction=90r")
@@ -80,7 +80,7 @@ func TestRegionsOfEveryInputFollowTheirTiles(t *testing.T) {
 							added, _ := new(regions.Reader).Read(b)
 							regions.Classify(b, &added[1], []regions.Class{{Label: "red", Confidence: 0.75}})
 						}
-						if detectionsOnly {
+						if detectionsOnly && regions.HasAnalytics() {
 							pipetest.RemoveInterests(b)
 						}
 					}})
