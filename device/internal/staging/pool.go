@@ -18,7 +18,8 @@ type Tuning struct {
 	SlotBytes int
 	// Slots bounds the pinned memory, however many streams there are.
 	Slots int
-	// Threads bounds the threads of one transfer. Beyond a few, memory bandwidth is the limit.
+	// Threads bounds the threads of one transfer. Beyond a few, they mostly wait for memory and for each other, which
+	// costs far more processor time than it saves wall time.
 	Threads int
 }
 
@@ -41,7 +42,7 @@ type slot struct {
 
 // New gives an empty pool.
 func New(drv driver.Device) *Pool {
-	return NewTuned(drv, Tuning{SlotBytes: 1 << 20, Slots: 64, Threads: min(12, runtime.GOMAXPROCS(0))})
+	return NewTuned(drv, Tuning{SlotBytes: 1 << 20, Slots: 64, Threads: min(4, runtime.GOMAXPROCS(0))})
 }
 
 // NewTuned is New with other sizes.

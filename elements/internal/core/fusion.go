@@ -95,7 +95,8 @@ func (f *fusion) linksOf(input int) []promiseCopy {
 // all. It gives nil if the task alone is to be done.
 func (out *Output) fuse(reads []read, t *task) (*programs, error) {
 	f, r := &out.fusion, out.runtime
-	if !r.fuses || f.failure != nil {
+	// A download would save nothing by fusing, and need a frame of its own beside the unused one upstream.
+	if !r.fuses || f.failure != nil || t.work == nil && out.staged {
 		return nil, nil
 	}
 	for _, in := range reads {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/internal/gpumem"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
 	"github.com/gstgpu/gstgpu/internal/ref"
@@ -40,6 +41,7 @@ type Output struct {
 	port     *gpumem.Output // nil until there are caps
 	own      programs       // for the element's work alone
 	fusion   fusion
+	staged   bool // a launch cannot write the buffers themselves, which are filled by a copy
 	drawing  drawing
 	promises []promise
 	count    *atomic.Int32
@@ -84,6 +86,7 @@ func (out *Output) Configure(caps ref.Caps) error {
 	out.drawing.spares = nil
 	earlier := out.Caps
 	out.Target, out.form, out.fusion.failure = Target{s.Picture, s.PAR, gstcaps.Ref(caps)}, form, nil
+	out.staged = gstcaps.Entries(caps)[0].Memory == gstcaps.SystemMemory && r.device.Info().Vendor != device.CPU
 	gstcaps.Unref(earlier)
 	return nil
 }
