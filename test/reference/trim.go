@@ -86,5 +86,9 @@ func (t *trim) paint(c int, colour value, pixels []image.Point, alpha *grid) val
 	if painted == 0 {
 		return colour
 	}
+	// A pixel that just touches the border's inner edge may have none of it, which shows if the picture is clear there.
+	if painted <= min(t.Radius, float64(t.rect.Dx()))*weightError && bare.lo() <= 0 {
+		return mix(colour, value{mid: sum / painted}, between(0, 1))
+	}
 	return mix(colour, value{mid: sum / painted}, between(painted/(painted+bare.hi()), painted/(painted+bare.lo())))
 }
