@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -43,6 +44,14 @@ func (u *kernelUse) membersSource() string {
 		}
 		fields.line("  ", kind, " ", m.Name, ";")
 		assignments.line("  gstgpu_p.", m.Name, " = ", value, ";")
+	}
+	// Pictures on the kernel's own grid take their size from one place, so that it is known to be the same.
+	first := ""
+	for _, m := range u.members {
+		if m.isPicture() && u.access.readsCodes() && u.sharesGrid(m.picture) {
+			first = cmp.Or(first, m.Name)
+			assignments.linef("  gstgpu_p.%s.width = gstgpu_from->%s.width, gstgpu_p.%[1]s.height = gstgpu_from->%[2]s.height;", m.Name, first)
+		}
 	}
 	t.line("typedef struct {\n", fields.String(), "} Params;")
 	t.line("GSTGPU_INLINE Params gstgpu_params_of(const GSTGPU_ARGUMENTS *gstgpu_from) {\n  Params gstgpu_p;\n", assignments.String(), "  return gstgpu_p;\n}")

@@ -113,6 +113,6 @@ func (key programKey) coverToMeasure() cover {
 	t := key.kernels()[0].tally
 	return cover{
 		tile:        image.Pt(blocksAcross*key.block.X, threads/blocksAcross*threadPixels/key.block.X),
-		sharedBytes: 4 * (t.bins + len(t.kinds)*(threads+1) + 1),
+		sharedBytes: 8*threads + 4*(t.bins+len(t.kinds)*(threads+1)+1),
 	}
 }

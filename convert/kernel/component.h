@@ -6,23 +6,24 @@ FN float from_code(int c, float code) { return saturate_unit(code * (1.0f / (flo
 
 #if GPU
 
-FN float make_sample(const Args *a, int c, int x, int y) {
+FN float make_sample(const Constants *k, int c, int x, int y) {
   float code;
-  gstgpu_kernel_0(&a->layer.constants.params_0, c, x, y, &code, 1);
+  gstgpu_kernel_0(&k->params_0, c, x, y, &code, 1);
   return from_code(c, code);
 }
 
 // At the picture's ragged ends the kernel is called in a loop, to keep the program small, and never for a place outside.
-FN void make_component(const Args *a, Block *b, int c, int x0, int y0, int whole) {
+FN void make_component(const Args *a, const Constants *k, Block *b, int c, int x0, int y0, int whole) {
   const int across = BLOCK_W / OUT.c[c].sub_x, down = BLOCK_H / OUT.c[c].sub_y;
   const int left = (u32)x0 / BLOCK_W * across, top = (u32)y0 / BLOCK_H * down;
   if (whole) {
-    OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = make_sample(a, c, left + x, top + y);
+    // Written with |, the compiler sees which samples lie in one word, and loads that once.
+    OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = make_sample(k, c, BLOCK_W % 3 ? left | x : left + x, top | y);
     return;
   }
   OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = 0.0f;
   ROLLED for (int i = 0; i < across * down; i++) {
-    const float v = make_sample(a, c, least(left + i % across, divide_up(a->width, OUT.c[c].sub_x) - 1), least(top + i / across, divide_up(a->height, OUT.c[c].sub_y) - 1));
+    const float v = make_sample(k, c, least(left + i % across, divide_up(a->width, OUT.c[c].sub_x) - 1), least(top + i / across, divide_up(a->height, OUT.c[c].sub_y) - 1));
     OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = i == y * across + x ? v : AT(b, c, x, y);
   }
 }
@@ -33,11 +34,12 @@ KERNEL(gstgpu_tiles) {
   const int y0 = ((blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) & 0xffff) * BLOCK_H;
   await_earlier_kernels();
   if (x0 >= args.width || y0 >= args.height) return;
+  const Constants constants = args.layer.constants;  // one copy, so that samples can share what depends on it
   Block b;
   if (x0 + BLOCK_W <= args.width && y0 + BLOCK_H <= args.height) {
-    EACH(c, if (OUT.c[c].bits) make_component(&args, &b, c, x0, y0, 1))
+    EACH(c, if (OUT.c[c].bits) make_component(&args, &constants, &b, c, x0, y0, 1))
   } else {
-    EACH(c, if (OUT.c[c].bits) make_component(&args, &b, c, x0, y0, 0))
+    EACH(c, if (OUT.c[c].bits) make_component(&args, &constants, &b, c, x0, y0, 0))
   }
   store_block(&args, &b, x0, y0, 0);
 }

@@ -34,7 +34,7 @@ FN void publish(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 FN float start_of(int kind) { return kind == SUM ? 0.0f : from_bits(kind == MINIMUM ? 0x7f800000u : 0xff800000u); }
 
-FN double combined(int kind, double a, float b) { return kind == SUM ? a + b : (kind == MINIMUM ? b < a : b > a) ? b : a; }
+FN double combined(int kind, double a, double b) { return kind == SUM ? a + b : (kind == MINIMUM ? b < a : b > a) ? b : a; }
 
 // Ranks are ordered as the floats are for a maximum, and the other way for a minimum.
 FN u32 rank_of(int kind, float v) {
@@ -97,10 +97,22 @@ FN void measure_column(const Args *a, int x0, int top, float *numbers, u32 *bins
   }
 }
 
-KERNEL(gstgpu_tiles) {
+// One number of a warp's 32 threads. The lanes differ in their kinds, so each works out all three.
+FN double warp_number(int kind, const float *numbers) {
+  double sum = 0.0;
+  float lowest = start_of(MINIMUM), highest = -lowest, part = 0.0f;
+  UNROLL for (int i = 0; i < 32; i++) {
+    part += numbers[i], lowest = smaller(numbers[i], lowest), highest = larger(numbers[i], highest);
+    if ((i + 1) % (EXACT_PIXELS / THREAD_PIXELS) == 0) sum += part, part = 0.0f;
+  }
+  return kind == SUM ? sum : kind == MINIMUM ? lowest : highest;
+}
+
+KERNEL_FITTING(gstgpu_tiles, 8) {
   SHARED(shared);
-  u32 *bins = (u32 *)shared, *last = bins + BINS;
-  float *threads_numbers = shared + BINS + 1, numbers[NUMBERS + 1];
+  double *warps_numbers = (double *)shared;
+  u32 *bins = (u32 *)(warps_numbers + THREADS), *last = bins + BINS;
+  float *threads_numbers = (float *)last + 1, numbers[NUMBERS + 1];
   const int thread = threadIdx.x;
   for (int i = thread; i < BINS; i += THREADS) bins[i] = 0;
   UNROLL for (int i = 0; i < NUMBERS; i++) numbers[i] = start_of(KINDS[i]);
@@ -110,10 +122,13 @@ KERNEL(gstgpu_tiles) {
                  (blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) * THREAD_ROWS, numbers, bins);
   UNROLL for (int i = 0; i < NUMBERS; i++) threads_numbers[i * NUMBER_PITCH + thread] = numbers[i];
   __syncthreads();
+  // Each warp adds up its own threads' numbers, a lane for each number, and then the first adds up the warps'.
+  const int lane = thread % 32, kind = KINDS[least(lane, NUMBERS)];
+  double v = lane < NUMBERS ? warp_number(kind, threads_numbers + lane * NUMBER_PITCH + thread - lane) : 0.0;
+  warps_numbers[thread] = v;
+  __syncthreads();
   if (thread < NUMBERS) {
-    const int kind = KINDS[thread];
-    double v = start_of(kind);
-    for (int i = 0; i < THREADS; i++) v = combined(kind, v, threads_numbers[thread * NUMBER_PITCH + i]);
+    UNROLL for (int i = 32; i < THREADS; i += 32) v = combined(kind, v, warps_numbers[thread + i]);
     share_number(shared_totals(&args), thread, v);
   }
   share_bins(shared_totals(&args), bins, thread, THREADS);

@@ -5,21 +5,40 @@
 // compiler share a load among neighbouring samples. The last two need rows that start at multiples of 4.
 enum { GSTGPU_BY_BYTES, GSTGPU_BY_CELLS, GSTGPU_BY_WORDS };
 
-GSTGPU_INLINE int gstgpu_within(int x, int lo, int hi) { return x < lo ? lo : x > hi ? hi : x; }
+GSTGPU_INLINE int gstgpu_within(int x, int lo, int hi) {
+  x = x > lo ? x : lo;
+  return x < hi ? x : hi;
+}
 
 GSTGPU_INLINE int gstgpu_samples(int pixels, int sub) { return (int)((unsigned)(pixels + sub - 1) / (unsigned)sub); }
 
-// The code of sample x, y of component c. No field spans more than two bytes.
-GSTGPU_INLINE int gstgpu_code(const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
+GSTGPU_INLINE unsigned gstgpu_word_at(const unsigned char *place) {
+#if defined(__CUDACC_RTC__)
+  // No kernel writes a picture that it reads. Said this way, the compiler knows that, and loads each word only once.
+  unsigned word;
+  asm("ld.global.u32 %0, [%1];" : "=r"(word) : "l"(place));
+  return word;
+#else
+  return *(const unsigned *)place;
+#endif
+}
+
+// The code of sample x, y of component c, with some higher bits set. No field spans more than two bytes.
+GSTGPU_INLINE int gstgpu_code_with(int high, const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
   const gstgpu_Component *k = &f->c[c];
   const unsigned cell_bytes = f->p[k->plane].cell_bytes, in_cell = (unsigned)x % k->per_cell;
   const unsigned bit = in_cell == 0 ? k->at[0] : in_cell == 1 ? k->at[1] : in_cell == 2 ? k->at[2] : in_cell == 3 ? k->at[3] : in_cell == 4 ? k->at[4] : k->at[5];
-  const unsigned byte = (unsigned)x / k->per_cell * cell_bytes + bit / 8;
+  const unsigned cell = (unsigned)x / k->per_cell * cell_bytes, byte = cell + bit / 8;
   const unsigned char *row = planes[k->plane].data + (long long)y * planes[k->plane].pitch;
   const int in_words = how != GSTGPU_BY_BYTES && !f->high_byte && !(cell_bytes & (cell_bytes - 1));
   unsigned field;
   if (in_words && (how == GSTGPU_BY_WORDS || cell_bytes >= 4)) {
-    field = *(const unsigned *)(row + (byte & ~3u)) >> (byte % 4 * 8 + bit % 8);
+    const unsigned word = gstgpu_word_at(row + (cell_bytes > 4 ? byte & ~3u : cell & ~3u));
+#if defined(__CUDACC_RTC__)
+    // This is one instruction. After a shift, the compiler would load each byte of the word by itself.
+    if (k->bits == 8 && bit % 8 == 0 && !f->palette) return __byte_perm(word, high, 0x7650 | byte % 4);
+#endif
+    field = word >> (byte % 4 * 8 + bit % 8);
   } else if (in_words && cell_bytes == 2) {
     field = (unsigned)*(const unsigned short *)(row + (byte & ~1u)) >> (byte % 2 * 8 + bit % 8);
   } else {
@@ -27,24 +46,30 @@ GSTGPU_INLINE int gstgpu_code(const gstgpu_Format *f, const gstgpu_Plane *planes
     const unsigned char *from = k->per_cell == 1 ? row + (long long)x * cell_bytes + bit / 8 : row + byte;
     field = (unsigned)(k->at[0] % 8 + k->bits > 8 ? from[0] | from[f->high_byte < 0 ? -1 : 1] << 8 : from[0]) >> bit % 8;
   }
-  if (f->palette) return planes[1].data[(field & 0xff) * f->p[1].cell_bytes + k->palette_byte];
-  return (int)(field & ((1u << k->bits) - 1));
+  if (f->palette) return high | planes[1].data[(field & 0xff) * f->p[1].cell_bytes + k->palette_byte];
+  return high | (int)(field & ((1u << k->bits) - 1));
 }
 
-// code / 2^bits.
-GSTGPU_INLINE float gstgpu_fraction_of(int code, int bits) {
+GSTGPU_INLINE int gstgpu_code(const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
+  return gstgpu_code_with(0, f, planes, c, x, y, how);
+}
+
+// That code / 2^bits.
+GSTGPU_INLINE float gstgpu_fraction(const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
+  const int bits = f->c[c].bits;
 #if defined(__CUDACC_RTC__)
-  // Conversion instructions are slow here. With the exponent of 2^23, the low bits of a float count ones.
-  return (__int_as_float(0x4b000000 | code) - 0x1p23f) * (1.0f / (1 << bits));
+  // Conversion instructions are slow here. With the exponent of 2^(23 - bits), the low bits of a float count in 2^-bits.
+  const int exponent = (127 + 23 - bits) << 23;
+  return __int_as_float(gstgpu_code_with(exponent, f, planes, c, x, y, how)) - __int_as_float(exponent);
 #else
-  return (float)code * (1.0f / (1 << bits));
+  return (float)gstgpu_code(f, planes, c, x, y, how) * (1.0f / (1 << bits));
 #endif
 }
 
 // Alpha from 0 to 1.
 GSTGPU_INLINE float gstgpu_alpha(const gstgpu_Format *f, const gstgpu_Plane *planes, int x, int y, int how) {
   const int bits = f->c[3].bits;
-  return bits ? gstgpu_fraction_of(gstgpu_code(f, planes, 3, x, y, how), bits) * ((float)(1 << bits) / (float)((1 << bits) - 1)) : 1.0f;
+  return bits ? gstgpu_fraction(f, planes, 3, x, y, how) * ((float)(1 << bits) / (float)((1 << bits) - 1)) : 1.0f;
 }
 
 // The two samples around a pixel on one axis, and the second's weight.
@@ -70,8 +95,8 @@ GSTGPU_INLINE void gstgpu_add_chroma(const gstgpu_Format *f, const gstgpu_Plane 
     }
     weight *= alpha / (float)(f->sub_x * f->sub_y) + 0x1p-20f;  // so that a wholly clear region keeps its colour
   }
-  sums[0] += weight * gstgpu_fraction_of(gstgpu_code(f, planes, 1, x, y, how), f->c[1].bits);
-  sums[1] += weight * gstgpu_fraction_of(gstgpu_code(f, planes, 2, x, y, how), f->c[2].bits);
+  sums[0] += weight * gstgpu_fraction(f, planes, 1, x, y, how);
+  sums[1] += weight * gstgpu_fraction(f, planes, 2, x, y, how);
   sums[2] += weight;
 }
 
@@ -86,7 +111,7 @@ GSTGPU_INLINE void gstgpu_components(const gstgpu_Format *f, const gstgpu_Plane 
     if (f->sub_y > 1) gstgpu_add_chroma(f, planes, width, height, across.second, down.second, how, across.share * down.share, sums);
   }
   const float scale = f->c[3].bits && f->sub_x > 1 ? 1.0f / sums[2] : 1.0f;
-  v[0] = gstgpu_fraction_of(gstgpu_code(f, planes, 0, x, y, how), f->c[0].bits);
+  v[0] = gstgpu_fraction(f, planes, 0, x, y, how);
   v[1] = sums[0] * scale, v[2] = sums[1] * scale;
   v[3] = gstgpu_alpha(f, planes, x, y, how);
 }

@@ -43,19 +43,26 @@ type params struct {
 	// A pixel is dark if its codes times Weights come to no more than Dark.
 	Weights convert.Vector
 	Dark    float64
-	Bins    bool
 }
 
 // totals has an element for each component. Changes is the sum of the differences from the frame before.
 type totals struct {
-	Samples, Sums, Changes [4]elements.Sum
-	Least                  [4]elements.Minimum
-	Most                   [4]elements.Maximum
-	Dark                   elements.Sum
-	Bins                   [4][256]elements.Count
+	Sums, Changes             [4]elements.Sum
+	Least                     [4]elements.Minimum
+	Most                      [4]elements.Maximum
+	Dark                      elements.Sum
+	ChromaColumns, ChromaRows elements.Maximum
 }
 
-var meter = elements.Meter[params, totals]{Name: "stats.cu", Source: source}
+type totalsWithBins struct {
+	totals
+	Bins [4][256]elements.Count
+}
+
+var (
+	meter         = elements.Meter[params, totals]{Name: "stats.cu", Source: "#define BINS 0\n" + source}
+	meterWithBins = elements.Meter[params, totalsWithBins]{Name: "stats.cu", Source: "#define BINS 1\n" + source}
+)
 
 // measurements is the message gpustats. Its lists have an element for each component that the format has, in codes.
 type measurements struct {
@@ -71,16 +78,19 @@ type measurements struct {
 
 func (w *watcher) Process(f *elements.Frame, s settings) error {
 	previous, follows := f.At(-1)
-	posts := s.Interval > 0 && f.Number%int64(s.Interval) == 0
-	p, format := params{Previous: previous, Bins: posts && s.Histogram}, f.In.Format
-	p.Weights, p.Dark = darkness(f.In.Picture, s.BlackLevel)
-	meter.Run(f, f.In, p, func(r *elements.Report, t *totals) {
-		m := summarise(format, t, p.Bins)
-		if posts {
+	p, in := params{Previous: previous}, f.In.Picture
+	p.Weights, p.Dark = darkness(in, s.BlackLevel)
+	report := func(r *elements.Report, m measurements) {
+		if s.Interval > 0 && r.Number%int64(s.Interval) == 0 {
 			elements.Post(r, "gpustats", m)
 		}
 		w.watch(r, s, m, follows)
-	})
+	}
+	if s.Histogram {
+		meterWithBins.Run(f, f.In, p, func(r *elements.Report, t *totalsWithBins) { report(r, summarise(in, &t.totals, &t.Bins)) })
+	} else {
+		meter.Run(f, f.In, p, func(r *elements.Report, t *totals) { report(r, summarise(in, t, nil)) })
+	}
 	return nil
 }
 
@@ -99,8 +109,10 @@ func darkness(p convert.Picture, level float64) (weights convert.Vector, limit f
 	return weights, math.Floor(256 * (black + level*(white-black)))
 }
 
-func summarise(format convert.Format, t *totals, bins bool) measurements {
-	m, names := measurements{Dark: float64(t.Dark / t.Samples[0])}, "YUVA"
+func summarise(in convert.Picture, t *totals, bins *[4][256]elements.Count) measurements {
+	format, pixels, chroma := in.Format, float64(in.Width*in.Height), float64(t.ChromaColumns*t.ChromaRows)
+	samples := [4]float64{pixels, chroma, chroma, pixels}
+	m, names := measurements{Dark: float64(t.Dark) / pixels}, "YUVA"
 	if format.IsRGB() {
 		names = "RGBA"
 	}
@@ -110,13 +122,13 @@ func summarise(format convert.Format, t *totals, bins bool) measurements {
 		if bits == 0 {
 			continue
 		}
-		m.Components, m.Bits, m.Mean = m.Components+names[c:c+1], append(m.Bits, bits), append(m.Mean, float64(t.Sums[c]/t.Samples[c]))
+		m.Components, m.Bits, m.Mean = m.Components+names[c:c+1], append(m.Bits, bits), append(m.Mean, float64(t.Sums[c])/samples[c])
 		m.Min, m.Max = append(m.Min, int(t.Least[c])), append(m.Max, int(t.Most[c]))
-		if bins {
-			*histogram = t.Bins[c][:]
+		if bins != nil {
+			*histogram = bins[c][:]
 		}
 		if c < 3 {
-			m.Difference, colourSamples = m.Difference+float64(t.Changes[c])/(math.Ldexp(1, bits)-1), colourSamples+float64(t.Samples[c])
+			m.Difference, colourSamples = m.Difference+float64(t.Changes[c])/(math.Ldexp(1, bits)-1), colourSamples+samples[c]
 		}
 	}
 	m.Difference /= colourSamples

@@ -9,7 +9,7 @@
 #define MOST_TAPS 96
 
 DEVICE float2 source_of(float x, float y, Params p) {
-  const float w = p.w.x * x + p.w.y * y + p.w.z, scale = 1.0f / w;
+  const float w = p.w.x * x + p.w.y * y + p.w.z, scale = __fdividef(1.0f, w);
   float u = (p.x.x * x + p.x.y * y + p.x.z) * scale, v = (p.y.x * x + p.y.y * y + p.y.z) * scale;
 #if MODEL == 1
   const float r2 = u * u + v * v, uv = 2.0f * u * v;
@@ -32,17 +32,19 @@ DEVICE float2 source_of(float x, float y, Params p) {
 }
 
 // Adds pixel i, j to the sums. Alpha weights the colour, so that a clear pixel's does not bleed.
-#define TAP(i, j, share) \
+#define TAP(i, j, weight) \
   { \
-    const float4 inside = at(in, i, j); \
-    const float weight = (share), own = (unsigned)(i) < (unsigned)in.width && (unsigned)(j) < (unsigned)in.height ? weight : 0.0f; \
-    const float cover = own * (inside.w + FLOOR); \
-    red += cover * inside.x, green += cover * inside.y, blue += cover * inside.z, covered += cover, outside += weight - own, total += weight; \
+    const float4 c = at(in, i, j); \
+    const float cover = (weight) * (c.w + FLOOR); \
+    red += cover * c.x, green += cover * c.y, blue += cover * c.z, covered += cover; \
   }
+
+// A weight, or 0 for a column or a row that the picture lacks. What is left of the total goes to the border.
+DEVICE float if_inside(int i, int size, float weight) { return (unsigned)i < (unsigned)size ? weight : 0.0f; }
 
 DEVICE float4 pixel(Image in, int x, int y, Params p) {
   const float2 s = source_of(x, y, p);
-  float red = 0.0f, green = 0.0f, blue = 0.0f, covered = 0.0f, outside = 0.0f, total = 0.0f;
+  float red = 0.0f, green = 0.0f, blue = 0.0f, covered = 0.0f, inside = 0.0f, total = 0.0f;
 #if WIDENS
   // A pixel's footprint in the input is an ellipse, here as the symmetric matrix [xx xy; xy yy].
   const float2 right = source_of(x + 1, y, p), below = source_of(x, y + 1, p);
@@ -63,20 +65,25 @@ DEVICE float4 pixel(Image in, int x, int y, Params p) {
 #pragma unroll 1
     for (int i = left; i < end_x; i += skip_x) {
       const float dx = (float)i - s.x, dy = (float)j - s.y;
-      TAP(i, j, __saturatef(1.0f - fabsf(tall * dx - slant * dy) * unit) * __saturatef(1.0f - fabsf(wide * dy - slant * dx) * unit))
+      const float weight = __saturatef(1.0f - fabsf(tall * dx - slant * dy) * unit) * __saturatef(1.0f - fabsf(wide * dy - slant * dx) * unit);
+      const float own = if_inside(j, in.height, if_inside(i, in.width, weight));
+      TAP(i, j, own)
+      inside += own, total += weight;
     }
   }
   if (!(total > 0.0f)) return p.border;
 #else
   const float left = floorf(s.x), top = floorf(s.y), across = s.x - left, down = s.y - top;
   const int i = (int)left, j = (int)top;
-  TAP(i, j, (1.0f - across) * (1.0f - down))
-  TAP(i + 1, j, across * (1.0f - down))
-  TAP(i, j + 1, (1.0f - across) * down)
-  TAP(i + 1, j + 1, across * down)
-  total = 1.0f;
+  const float first = if_inside(i, in.width, 1.0f - across), second = if_inside(i + 1, in.width, across);
+  const float upper = if_inside(j, in.height, 1.0f - down), lower = if_inside(j + 1, in.height, down);
+  TAP(i, j, first * upper)
+  TAP(i + 1, j, second * upper)
+  TAP(i, j + 1, first * lower)
+  TAP(i + 1, j + 1, second * lower)
+  inside = (first + second) * (upper + lower), total = 1.0f;
 #endif
-  const float border = outside * (p.border.w + FLOOR), scale = 1.0f / (covered + border);
+  const float border = (total - inside) * (p.border.w + FLOOR), scale = __fdividef(1.0f, covered + border);
   return make_float4((red + border * p.border.x) * scale, (green + border * p.border.y) * scale, (blue + border * p.border.z) * scale,
-                     (covered + border) / total - FLOOR);
+                     __fdividef(covered + border, total) - FLOOR);
 }
