@@ -67,7 +67,7 @@ type layerArgs struct {
 	alpha, premultiplied             float32
 	black                            [2]float32
 	trim                             int32
-	lines                            [4]linesArgs
+	lines                            [6]linesArgs
 }
 
 type trimArgs struct {

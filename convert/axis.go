@@ -81,6 +81,9 @@ func (m mapping) args(o Options) axisArgs {
 	a := axisArgs{lo: int32(samples.from), hi: int32(samples.to)}
 	support, stepwise := radius[o.Method], radius[o.Method] < 1
 	switch {
+	case o.Blur > 0:
+		widening, support = gaussianWindow(o.Blur/fromPitch, step, centre)
+		stepwise = false
 	case ratio == 1 && m.to.sub > m.from.sub && m.to.spread() > m.from.sub && m.to.field == wholeFrame:
 		a.tent, a.repeat, support, stepwise = 1, 1, 1, false
 		widening = float64(m.to.spread()) / float64(m.from.sub)
@@ -111,6 +114,17 @@ func (m mapping) args(o Options) axisArgs {
 	}
 	a.taps = int32(wholeSamples(a.span))
 	return a
+}
+
+// gaussianWindow gives a blur's standard deviation in samples, and how many of those its window reaches.
+func gaussianWindow(sigma, step, centre float64) (deviation, support float64) {
+	variance := max(sigma*sigma, 0.01)
+	if math.Abs(step) != 1 || math.Mod(centre-0.5, 1) != 0 {
+		// Samples that change places have to be interpolated as well, which blurs as much as a triangle does.
+		variance += max(step*step, 1) / 6
+	}
+	deviation = math.Sqrt(variance)
+	return deviation, max(3, 2+1.5/deviation)
 }
 
 func wholeSamples(fixed int64) int { return int((fixed + 1<<32 - 1) >> 32) }

@@ -52,7 +52,7 @@ func onDevices(t *testing.T, name string, test func(r *rig)) {
 func (on target) run(t *testing.T, name string, test func(r *rig)) {
 	t.Run(name+"/"+on.name, func(t *testing.T) {
 		t.Parallel()
-		r := &rig{T: t, on: pixeltest.NewRig(t, devtest.Open(t, on.vendor))}
+		r := &rig{T: t, emulated: on.emulated, on: pixeltest.NewRig(t, devtest.Open(t, on.vendor))}
 		if on.emulated {
 			r.on.Runner = convert.NewGPUScheduleRunner(r.on.Device)
 		}
@@ -64,6 +64,7 @@ func (on target) run(t *testing.T, name string, test func(r *rig)) {
 type rig struct {
 	*testing.T
 	on       *pixeltest.Rig
+	emulated bool
 	failures int
 }
 

@@ -41,3 +41,15 @@ func Access(source string) int { return int(scanKernel(source).seen) }
 
 // AwaitCompiles waits for every compile that the runner has started.
 func (r *Runner) AwaitCompiles() error { return r.await(r.programs.all) }
+
+// TakeAllAsLarge has small frames run the kernels whose windows are constants, as large ones do.
+func (r *Runner) TakeAllAsLarge() { r.allLarge = true }
+
+// Slides reports how many passes of the prepared work slide, or -1 if its windows are not constants.
+func (r *Runner) Slides() int {
+	w := r.best.variant.windows
+	if w == (fixedWindows{}) {
+		return -1
+	}
+	return int(min(w.slide[0], 1) + min(w.slide[1], 1))
+}

@@ -4,16 +4,27 @@ package convert
 type filter struct {
 	method      Method
 	noAntialias bool
+	blur        float64
 }
+
+// gaussian is the method of a filter that blurs.
+const gaussian Method = -1
+
+const maxBlur = 256
 
 func (o Options) filter() filter {
-	if o.Method == FourTap {
-		return filter{Sinc, true}
+	switch {
+	case o.Blur > 0:
+		return filter{method: gaussian, blur: o.Blur}
+	case o.Method == FourTap:
+		return filter{method: Sinc, noAntialias: true}
 	}
-	return filter{o.Method, o.NoAntialias}
+	return filter{method: o.Method, noAntialias: o.NoAntialias}
 }
 
-func (f filter) options() Options { return Options{Method: f.method, NoAntialias: f.noAntialias} }
+func (f filter) options() Options {
+	return Options{Method: f.method, NoAntialias: f.noAntialias, Blur: f.blur}
+}
 
 // radius is half the width of each method's filter before it is widened.
 var radius = map[Method]float64{

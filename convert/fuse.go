@@ -70,8 +70,8 @@ type joint struct {
 func (j joint) bordered() bool { return j.first.into != j.between.bounds() }
 
 // keepsPlaces reports whether every pixel of a picture stays where it is in another.
-func (g geometry) keepsPlaces(from, to side) bool {
-	return g.turn == NoTurn && g.crop == from.bounds() && g.into == to.bounds() && g.crop == g.into
+func (p *path) keepsPlaces(from, to side) bool {
+	return p.turn == NoTurn && p.crop == from.bounds() && p.into == to.bounds() && !p.scales()
 }
 
 // obstacle says why the paths must stay apart, if they must.
@@ -92,7 +92,7 @@ func (j joint) obstacle() error {
 	case next.blend.premultiplied:
 		reason = "the second takes the colour to be premultiplied by alpha, and the first does not"
 	case first.scales() && nextScales:
-		reason = "both change the size, and the picture between them has less detail than one filter would keep"
+		reason = "both change the size or blur, and the picture between them has less detail than one filter would keep"
 	case first.scales() && next.crop != j.between.bounds() && !next.blend.hidden:
 		reason = "the second crops what the first has scaled"
 	case first.kernels() != nil && (nextScales || next.turn != NoTurn):

@@ -17,6 +17,8 @@ type job struct {
 	sheets []sheet
 	// effect is a copy of the work, if that is one, for [Runner.retune].
 	effect *Effect
+	// takenAsLarge gives small frames the kernels with quads that large ones get.
+	takenAsLarge bool
 	// batch is a copy of the work, if that is one, so that the same again need not be planned.
 	batch TensorBatch
 }

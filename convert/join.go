@@ -25,9 +25,9 @@ func (j *job) joinKinds(layers []layer) []layer {
 		return layers
 	}
 	// The program must not depend on the order of the pictures. The first part's traits stand for all of them, so it is
-	// one that has no narrow kernel, if any lacks it.
+	// one that has no kernel with quads, if any lacks it.
 	parts := slices.SortedFunc(slices.Values(j.kinds), func(a, b *kind) int {
-		if order := cmp.Or(cmp.Compare(flag(a.hasNarrow()), flag(b.hasNarrow())), cmp.Compare(a.in.name, b.in.name)); order != 0 {
+		if order := cmp.Or(cmp.Compare(flag(a.hasQuads()), flag(b.hasQuads())), cmp.Compare(a.in.name, b.in.name)); order != 0 {
 			return order
 		}
 		return strings.Compare(fmt.Sprint(*a), fmt.Sprint(*b))

@@ -19,6 +19,9 @@ func (o Options) check() error {
 	if _, known := radius[o.Method]; !known {
 		return fmt.Errorf("scaling method %d is unknown: use Nearest, Bilinear, Bicubic, Lanczos, Area, FourTap, Sinc, Hermite, Spline or Mitchell", o.Method)
 	}
+	if !(o.Blur >= 0 && o.Blur <= maxBlur) {
+		return fmt.Errorf("a blur of %v is out of range: it must be from 0 to %d", o.Blur, maxBlur)
+	}
 	if o.ToneMapping < ToneAuto || o.ToneMapping > ToneClip {
 		return fmt.Errorf("tone mapping %d is unknown: use ToneAuto, ToneBT2390, ToneHable or ToneClip", o.ToneMapping)
 	}
@@ -43,7 +46,7 @@ func between(in, out Picture, o Options) (*stages, error) {
 func (s *stages) add(input int, g geometry, o Options, b blend) *path {
 	s.paths = append(s.paths, path{
 		input: input, geometry: g, filter: o.filter(), blend: b,
-		steps: []step{{to: s.store.out, options: o, scales: g.scales()}},
+		steps: []step{{to: s.store.out, options: o, scales: g.scales() || o.Blur > 0}},
 	})
 	return &s.paths[len(s.paths)-1]
 }

@@ -51,7 +51,7 @@ func (r route) byFields() bool {
 	if !r.in.Interlaced || r.turn.SwapsAxes() || r.crop.Dy() < leastRows || r.into.Dy() < leastRows || r.kernels() != nil {
 		return false
 	}
-	if r.crop.Dy() != r.into.Dy() {
+	if r.crop.Dy() != r.into.Dy() || r.filter.blur > 0 {
 		return true
 	}
 	_, chroma := r.mappings(1, wholeFrame)

@@ -14,8 +14,10 @@ import (
 
 // Runner runs work on one device. It is not safe for concurrent use.
 type Runner struct {
-	device   *device.Device
-	onHost   bool // the host's schedules rather than the GPU's
+	device *device.Device
+	onHost bool // the host's schedules rather than the GPU's
+	// allLarge is for tests, which cannot afford large frames on an emulated GPU.
+	allLarge bool
 	programs programs
 	wait     func(done <-chan struct{}) error
 
@@ -69,7 +71,7 @@ func (r *Runner) prepare(w Work, patient bool) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if len(j.paths) == 0 {
+	if j.takenAsLarge = r.allLarge; len(j.paths) == 0 {
 		r.borrowKind(j)
 	}
 	r.programs.clock++

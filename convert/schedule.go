@@ -16,8 +16,8 @@ const (
 	// general works at any size and in any frames, on any device. On a GPU it is kernel/gpu_wide.h, or
 	// gpu_gather.h for a user's kernel that reads neighbours. On the host it is cpu_tiles.h.
 	general schedule = iota
-	// narrow is a GPU's faster way to enlarge, turn or shrink a little.
-	narrow
+	// quads is a GPU's faster way to enlarge, turn, or shrink by up to about 10:1.
+	quads
 	// direct and hostDirect work at one fixed ratio. The host has only two: cpu_blocks.h keeps the size, and cpu_halving.h halves it.
 	direct
 	hostDirect
@@ -31,6 +31,8 @@ type variant struct {
 	large bool
 	// words lets a user's kernel read its pictures several bytes at a time.
 	words bool
+	// windows, unless zero, are constants of a kernel with quads.
+	windows fixedWindows
 }
 
 // entry is the name of the variant's kernel.
@@ -44,8 +46,8 @@ func (v variant) entry() string {
 // name tells the benchmark of a variant that is not the general one.
 func (v variant) name() string {
 	switch v.schedule {
-	case narrow:
-		return "narrow"
+	case quads:
+		return "quads"
 	case direct, hostDirect:
 		return fmt.Sprintf("direct %d:%d", v.ratio.in, v.ratio.out)
 	default:
@@ -55,12 +57,12 @@ func (v variant) name() string {
 
 // needsAlignment reports whether the variant can read only frames whose rows start at multiples of 16 bytes.
 func (v variant) needsAlignment() bool {
-	return v.words || v.schedule == narrow || v.schedule == direct && v.ratio != sameSize
+	return v.words || v.schedule == direct && v.ratio != sameSize
 }
 
 // isSpecial reports whether the variant is compiled for one size or ratio, and so not worth it for a passing one.
 func (v variant) isSpecial() bool {
-	return v.schedule == hostDirect || v.schedule == direct && (v.large || v.ratio != sameSize)
+	return v.schedule == hostDirect || v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
 }
 
 // programKey is all that selects a program.
@@ -89,9 +91,8 @@ func (key programKey) equal(other programKey) bool {
 // variants lists the ways to do the job, the fastest first. The last is the general one.
 func (j *job) variants(onHost bool) []variant {
 	all := j.directVariants(onHost)
-	if !onHost && !slices.ContainsFunc(j.kinds, func(k *kind) bool { return !k.hasNarrow() }) &&
-		!slices.ContainsFunc(j.sheets, func(s sheet) bool { return !suitsNarrow(s.layers) }) {
-		all = append(all, variant{schedule: narrow})
+	if !onHost {
+		all = append(all, j.quadVariants()...)
 	}
 	if !onHost && j.store.arrangement == single && j.kinds[0].readsPixelwise() {
 		if len(all) == 0 {
@@ -162,8 +163,8 @@ func (j *job) schedule(v variant, onHost bool, processors int) *launches {
 			c = key.coverInBlocks()
 		case key.gather() >= 0:
 			c = key.coverToGather()
-		case v.schedule == narrow:
-			c = newTiling(key, &s).narrow(processors)
+		case v.schedule == quads:
+			c = newTiling(key, &s).quads(processors)
 		default:
 			c = newTiling(key, &s).wide(processors)
 		}

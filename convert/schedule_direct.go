@@ -106,6 +106,9 @@ func (j *job) window() *view {
 
 // ratioOf gives the ratio of two sizes, if it is a small one that both axes have.
 func ratioOf(in, out image.Point, f filter) (r ratio, ok bool) {
+	if f.blur > 0 {
+		return r, false
+	}
 	if in == out {
 		return sameSize, true
 	}

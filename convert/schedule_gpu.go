@@ -31,9 +31,13 @@ func (k *kind) blockFor(v variant) image.Point {
 	case k.gatherAccess() == measureAccess:
 		return block
 	case k.gatherAccess() == componentAccess:
-		return image.Pt(max(4, 12*int(flag(k.out.cellPixels()%3 == 0))), max(2, k.out.sub.y))
+		return image.Pt(max(4, 12*int(flag(k.out.cellPixels()%3 == 0))), 2*k.out.sub.y) // a pair of rows of each component
 	case k.isRaw():
 		return image.Pt(1, 1)
+	case v.schedule == quads && k.quadBlock():
+		return image.Pt(4, 4)
+	case v.schedule == quads:
+		return image.Pt(4, 2)
 	case k.out.cellPixels()%3 == 0 || readsBlocks && k.in.cellPixels()%3 == 0:
 		block = image.Pt(12, 2)
 	case k.gather() >= 0:

@@ -158,9 +158,10 @@ func (t *text) schedule(key programKey) {
 		t.directBlocks(key)
 		t.include("gpu_blocks")
 		t.line("#endif")
-	case key.schedule == narrow:
+	case key.schedule == quads:
 		t.line("#if GPU")
-		t.include("cells", "block", "gpu_narrow", "gpu_tiles")
+		t.quadConstants(key)
+		t.include("cells", "block", "gpu_runs", "gpu_windows", "gpu_quads", "gpu_tiles")
 		t.line("#endif")
 	default:
 		t.line("#if GPU")
@@ -168,7 +169,7 @@ func (t *text) schedule(key programKey) {
 			t.directBlocks(key)
 			t.include("gpu_gather")
 		} else {
-			t.include("cells", "block", "gpu_wide", "gpu_tiles")
+			t.include("cells", "block", "gpu_runs", "gpu_wide", "gpu_tiles")
 		}
 		t.line("#else")
 		t.include("cpu_vectors", "cpu_weights", "cpu_down", "cpu_resample", "cpu_rows", "cpu_operations", "cpu_tiles")
@@ -198,14 +199,13 @@ func (t *text) directBlocks(key programKey) {
 
 // sharedConstants are the numbers that Go and every program must agree on.
 var sharedConstants = []define{
-	{"BILINEAR", number(Bilinear)}, {"BICUBIC", number(Bicubic)}, {"LANCZOS", number(Lanczos)}, {"SINC", number(Sinc)},
+	{"BILINEAR", number(Bilinear)}, {"BICUBIC", number(Bicubic)}, {"LANCZOS", number(Lanczos)}, {"SINC", number(Sinc)}, {"GAUSSIAN", number(gaussian)},
 	{"CURVE_POWER", number(curvePower)}, {"CURVE_PQ", number(curvePQ)}, {"CURVE_HLG", number(curveHLG)},
 	{"TONE_BT2390", number(ToneBT2390)}, {"TONE_HABLE", number(ToneHable)},
 	{"OP_SOURCE", number(Source)}, {"OP_ADD", number(Add)},
 	{"THREADS", number(threads)}, {"BLOCKS_ACROSS", number(blocksAcross)},
 	{"STAGE_COLUMNS", number(stageColumns)}, {"STAGE_PITCH", number(stagePitch)}, {"STAGE_LINES", number(stageLines)},
-	{"WEIGHT_FLOATS", number(weightFloats)}, {"TABLE_ROWS", number(tableRows)},
-	{"ROWS_AT_ONCE", number(rowsAtOnce)}, {"TAP_GROUP", number(tapGroup)}, {"NARROW_GROUPS", number(narrowGroups)},
+	{"WEIGHT_FLOATS", number(weightFloats)},
 	{"MIX_ROWS", number(hostMixRows)}, {"LINE_BEFORE", number(lineBefore)}, {"LINE_AFTER", number(lineAfter)},
 }
 
@@ -216,6 +216,10 @@ func (key programKey) constants() []define {
 	if isCubic {
 		family = Bicubic
 	}
+	run, stack := key.run, 1
+	if key.schedule == quads {
+		run, stack = func(pass int) int { return key.windows.quadRun(key.kind, pass) }, blocksDown
+	}
 	return []define{
 		{"SEPARATE", boolean(key.separate)}, {"SPLIT", boolean(key.split)}, {"REPEAT", boolean(key.repeat)},
 		{"METHOD", number(family)}, {"ANTIALIAS", boolean(key.antialias)},
@@ -224,8 +228,8 @@ func (key programKey) constants() []define {
 		{"OUT_SUB_X", number(key.out.sub.x)}, {"OUT_SUB_Y", number(key.out.sub.y)},
 		{"KEEPS_ALPHA", boolean(key.keepsAlpha)}, {"DITHER", boolean(key.dither)},
 		{"MIX", boolean(key.arrangement == mixed)}, {"BATCH", boolean(key.arrangement == batched)}, {"TENSOR", boolean(key.tensor)},
-		{"WORDS", boolean(key.words)}, {"NARROW", boolean(key.schedule == narrow)}, {"BLOCK_W", number(key.block.X)}, {"BLOCK_H", number(key.block.Y)},
-		{"RUN(pass)", fmt.Sprintf("((pass) ? %d : %d)", key.run(1), key.run(0))},
+		{"WORDS", boolean(key.words)}, {"QUADS", boolean(key.schedule == quads)}, {"BLOCKS_DOWN", number(stack)}, {"BLOCK_W", number(key.block.X)}, {"BLOCK_H", number(key.block.Y)},
+		{"RUN(pass)", fmt.Sprintf("((pass) ? %d : %d)", run(1), run(0))},
 		{"TILE_BLOCKS_X", number(tile.blocks.X)}, {"TILE_BLOCKS_Y", number(tile.blocks.Y)},
 		{"HALO_X", number(tile.halo.X)}, {"HALO_Y", number(tile.halo.Y)},
 	}

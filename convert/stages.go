@@ -37,10 +37,13 @@ type geometry struct {
 	turn       Turn
 }
 
-// scales reports whether the picture changes size, and so needs its filter.
+// scales reports whether the picture changes size.
 func (g geometry) scales() bool {
 	return transposed(g.crop.Size(), g.turn.SwapsAxes()) != g.into.Size()
 }
+
+// scales reports whether the path needs its filter, as it also does to blur.
+func (p *path) scales() bool { return p.geometry.scales() || p.filter.blur > 0 }
 
 // step takes a pixel to the colours and components of another picture.
 type step struct {

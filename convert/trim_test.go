@@ -38,7 +38,7 @@ func (d dice) mask(width, height int) *image.Alpha {
 	return part
 }
 
-// The tiles are large enough to hide whole tiles of the schedules, and at their sizes a GPU takes the narrow one.
+// The tiles are large enough to hide whole tiles of the schedules, and at their sizes a GPU takes the one with quads.
 func TestDressedWall(t *testing.T) {
 	t.Parallel()
 	everywhere(t, "four", func(r *rig) {

@@ -30,11 +30,14 @@ type Plan struct {
 // ARGB is an SDR colour, 0xAARRGGBB, with straight alpha.
 type ARGB uint32
 
-// Options say how to scale and to convert. All but SourcePeak select code. The zero value is antialiased bilinear scaling.
+// Options say how to scale and to convert. All but the values of Blur and SourcePeak select code. The zero value is antialiased bilinear scaling.
 type Options struct {
 	Method Method
 	// NoAntialias keeps a filter from widening as the picture shrinks. Bilinear, bicubic and Lanczos are then OpenCV's.
 	NoAntialias bool
+	// Blur, unless zero, takes the place of Method. It is the standard deviation of a Gaussian in the input's pixels, up to 256,
+	// and applies whether or not the size changes. Its cost grows with it.
+	Blur float64
 	// Dither adds an ordered pattern when the output has fewer bits than the input.
 	Dither      bool
 	ToneMapping ToneMapping

@@ -53,6 +53,7 @@ FN float lanczos(float t, int lobes) {
 }
 
 FN float weight_at(const Axis *axis, float t) {
+  if (METHOD == GAUSSIAN) return fast_exp2(-0.72134752f * t * t);
   if (METHOD == BILINEAR || axis->tent) return tent(t);
   if (METHOD == BICUBIC) return cubic(t, CUBIC_B, CUBIC_C);
   if (METHOD == SINC) return sinc(t);

@@ -1,5 +1,5 @@
 // The GPU schedule for any geometry: a group of threads makes one tile of the output.
-// gpu_narrow.h or gpu_wide.h comes before this, and gives resample_tile and gather_block.
+// gpu_quads.h or gpu_wide.h comes before this, and gives resample_tile and gather_block.
 
 FN Rect tile_at(const Args *a, int column, int row) {
   int x0 = column * a->tile_w, y0 = row * a->tile_h;
@@ -7,10 +7,10 @@ FN Rect tile_at(const Args *a, int column, int row) {
   return tile;
 }
 
-// The pixels of the tile's block i; none if it lies past the edge.
-FN Rect tile_block(const Args *a, Rect tile, int i) {
-  int across = (u32)a->tile_w / BLOCK_W, row = (int)(((float)i + 0.5f) * reciprocal((float)across));
-  int x0 = tile.x0 + (i - row * across) * BLOCK_W, y0 = tile.y0 + row * BLOCK_H;
+// The pixels of the tile's block i; none if it lies past the edge. Blocks are counted down a stack of BLOCKS_DOWN, and then across.
+FN Rect tile_block(const Args *a, Rect tile, u32 i) {
+  const int stack = i / BLOCKS_DOWN, across = (u32)a->tile_w / BLOCK_W, band = (int)(((float)stack + 0.5f) * reciprocal((float)across));
+  const int x0 = tile.x0 + (stack - band * across) * BLOCK_W, y0 = tile.y0 + (band * BLOCKS_DOWN + i % BLOCKS_DOWN) * BLOCK_H;
   Rect block = {x0, y0, least(x0 + BLOCK_W, tile.x1), least(y0 + BLOCK_H, tile.y1)};
   return block;
 }
@@ -18,7 +18,7 @@ FN Rect tile_block(const Args *a, Rect tile, int i) {
 FN u32 blocks_in_tile(const Args *a) { return (u32)(a->tile_w * a->tile_h) / (BLOCK_W * BLOCK_H); }
 
 FN void block_of_tile(const Args *a, const Layer *l, Rect tile, const float *shared, Rect block, Block *b) {
-  gather_block(l, shared, b, block.x0 - tile.x0, block.y0 - tile.y0);
+  gather_block(a, l, shared, b, block.x0 - tile.x0, block.y0 - tile.y0);
   convert_block(a, l, b, 1.0f, block.x0, block.y0, 0);
 }
 
@@ -122,6 +122,7 @@ FN void make_tile(const Args *a, float *shared) {
   const Rect tile = tile_at(a, blockIdx.x, blockIdx.y);
   const int touched = !is_empty(overlap(l->into, tile));
   if (touched) resample_tile(a, l, tile, shared);
+  else await_earlier_kernels();
   ROLLED for (u32 i = threadIdx.x; i < blocks_in_tile(a); i += THREADS) {
     Rect block = tile_block(a, tile, i);
     if (is_empty(block)) continue;
@@ -134,12 +135,12 @@ FN void make_tile(const Args *a, float *shared) {
 
 #endif
 
-#if NARROW
-KERNEL_FITTING(gstgpu_tiles, NARROW_GROUPS) {
+#if QUADS
+KERNEL_FITTING(gstgpu_tiles, QUAD_GROUPS) {
 #else
 KERNEL(gstgpu_tiles) {
 #endif
   SHARED(shared);
-  await_earlier_kernels();
+  if (MIX || BATCH) await_earlier_kernels();  // one picture waits later, when it comes to read
   make_tile(&args, shared);
 }

@@ -5,7 +5,6 @@
 // and filters the stage horizontally into the tile, turning it on the way if need be.
 // The stage is at the start of shared memory, and the layer's lines say where each component of the tile is.
 
-#define RUN_LIMIT 16
 #define TAPS_AT_ONCE 4  // rows whose loads are in flight together
 
 // One gap in 32 spreads accesses at any power-of-two stride over all the banks.
@@ -16,47 +15,13 @@ FN int band_rows(int pass) {
   return STAGE_LINES / (n == 3 ? 4 : n);
 }
 
-// One run of one input row. 4:2:0 chroma takes its alpha from two rows of the alpha plane.
-typedef struct {
-  u32 planes[4][RUN_LIMIT], lower_alpha[RUN_LIMIT];
-} RunWords;
-
-// As read_cells, from row y. A wide read's row then costs one instruction.
-FN void read_row_cells(u32 *words, const Surface *plane, int y, const PlaneLayout *p, int first, int cells, int width, int how) {
-  const int skip = how == WIDE ? first : 0;
-  read_cells(words, row_from(plane->data + (u32)(skip * p->cell_bytes), y, plane->pitch), p, first - skip, cells, width, how);
-}
-
-FN void read_run(const Layer *l, int pass, RunWords *to, int column, int y, int how) {
-  const Component *grid = &IN.c[pass];
-  EACH(p, {
-    int needed = 0;
-    EACH(c, needed |= in_pass(pass, c) && IN.c[c].plane == p)
-    if (needed) {
-      const PlaneLayout *layout = &IN.p[p];
-      int cells = RUN(pass) * grid->sub_x / layout->cell_pixels, first = (u32)column / RUN(pass) * cells;
-      int paired = grid->sub_y > layout->sub_y;
-      read_row_cells(to->planes[p], &l->planes[p], paired ? alpha_row(l, y, 0) : y, layout, first, cells, l->width, how);
-      if (paired) read_row_cells(to->lower_alpha, &l->planes[p], alpha_row(l, y, 1), layout, first, cells, l->width, how);
-    }
-  })
-}
-
-FN float run_alpha(const Layer *l, int pass, const RunWords *run, int column, int i) {
-  const u32 *upper = run->planes[IN.c[ALPHA].plane];
-  if (IN.c[pass].sub_x == 1) return unpack(l, ALPHA, upper, i) * alpha_unit() + ALPHA_FLOOR;
-  float pair[2];
-  UNROLL for (int k = 0; k < 2; k++) pair[k] = unpack(l, ALPHA, upper, 2 * i + k) + unpack(l, ALPHA, IN.sub_y > 1 ? run->lower_alpha : upper, 2 * i + k);
-  return mean_alpha(l, column + i, pair[0], pair[1]);
-}
-
 FN float row_weight(const Axis *axis, Window w, int k) { return k < w.end ? weight_at(axis, w.t + (float)(k - w.start) * axis->scale) : 0.0f; }
 
 // The weights of a band's rows are worked out once, after the stage, if they are dear and they fit.
 // This gives the floats that each row has there, or 0.
 FN int weights_pitch(const Axis *axis, int pass) {
   int pitch = divide_up(axis->taps, TAPS_AT_ONCE) * TAPS_AT_ONCE;
-  return (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC) && pitch * band_rows(pass) <= WEIGHT_FLOATS ? pitch : 0;
+  return (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC || METHOD == GAUSSIAN) && pitch * band_rows(pass) <= WEIGHT_FLOATS ? pitch : 0;
 }
 
 FN void tabulate_band(const Axis *axis, int pass, float *stage, int top) {
@@ -71,7 +36,7 @@ FN void tabulate_band(const Axis *axis, int pass, float *stage, int top) {
 FN float add_rows(const Layer *l, int pass, Window w, const float *table, int k, int taps, int column, float (*sums)[RUN_LIMIT], int how) {
   const Axis *axis = &l->axes[pass][1];
   RunWords runs[TAPS_AT_ONCE];
-  UNROLL for (int j = 0; j < taps; j++) read_run(l, pass, &runs[j], column, tap_index(axis, j ? least(k + j, w.end - 1) : k), how);
+  UNROLL for (int j = 0; j < taps; j++) read_run(l, pass, &runs[j], column, tap_index(axis, j ? least(k + j, w.end - 1) : k), 0, how);
   float weights[TAPS_AT_ONCE], total = -0.0f;
   if (weights_pitch(axis, pass)) {
     read_line(weights, table + k - w.start, 0, taps);
@@ -95,7 +60,7 @@ FN float add_rows(const Layer *l, int pass, Window w, const float *table, int k,
 FN float filter_run(const Layer *l, int pass, Window w, const float *table, int column, float (*sums)[RUN_LIMIT]) {
   float total = 0.0f;
   int k = w.start;
-  if (l->aligned && (column + RUN(pass)) * IN.c[pass].sub_x <= l->width) {
+  if (is_wide(l, pass, column)) {
     ROLLED for (; k + 2 < w.end; k += TAPS_AT_ONCE) total += add_rows(l, pass, w, table, k, TAPS_AT_ONCE, column, sums, WIDE);
     if (k < w.end) total += add_rows(l, pass, w, table, k, 2, column, sums, WIDE);
   } else {
@@ -175,13 +140,14 @@ FN void resample_pass(const Layer *l, int pass, Rect tile, float *shared) {
 
 // Every thread calls this with a tile that the layer touches.
 FN void resample_tile(const Args *a, const Layer *l, Rect tile, float *shared) {
+  await_earlier_kernels();
   resample_pass(l, 0, tile, shared);
   if (SPLIT) resample_pass(l, 1, tile, shared);
   __syncthreads();
 }
 
 // Takes the block x, y from the tile's corner.
-FN void gather_block(const Layer *l, const float *shared, Block *b, u32 x, u32 y) {
+FN void gather_block(const Args *a, const Layer *l, const float *shared, Block *b, u32 x, u32 y) {
   EACH(c, if (IN.c[c].bits) {
     const int sub_x = target_sub_x(c), sub_y = target_sub_y(c), pitch = l->lines[c].pitch;
     const float *corner = shared + l->lines[c].origin + y / sub_y * pitch + x / sub_x;

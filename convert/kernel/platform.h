@@ -142,8 +142,11 @@ FN u32 half_bits(float x) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 // A launch may overlap the end of the kernel before it, up to this call.
 FN void await_earlier_kernels(void) { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+// The next launch may start once every group has called this, and need not wait until they end.
+FN void admit_next_kernel(void) { asm volatile("griddepcontrol.launch_dependents;"); }
 #else
 FN void await_earlier_kernels(void) {}
+FN void admit_next_kernel(void) {}
 #endif
 
 #if defined(__CUDA_ARCH__)

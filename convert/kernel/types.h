@@ -35,7 +35,7 @@ typedef struct {
   float premultiplied;  // 1 or 0
   float black[2];       // what premultiplying draws the first component and the others towards, as code / 2^bits
   int trim;             // the bytes from here to the layer's Trim, or 0
-  Lines lines[4];       // laid out by schedule_tiles.go
+  Lines lines[6];       // laid out by schedule_wide.go or schedule_quads.go
   Constants constants;  // of the pixel operations; last, since its size depends on them
 } Layer;
 

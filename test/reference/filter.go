@@ -97,8 +97,11 @@ func (a axis) taps(from, to lattice, j int) []tap {
 	num := place*a.crop.size() + (2*a.crop.lo-from.halves(src.first)+stride)*a.into.size()
 	den := 2 * stride * a.into.size()
 
+	width := 2 * to.sub * src.step * a.crop.size() // of an output sample, over den
 	if a.crop.size() != a.into.size() {
-		width := 2 * to.sub * src.step * a.crop.size() // of an output sample, over den
+		if a.Blur > 0 {
+			return a.blurred(src, stride, num, den, width)
+		}
 		return a.scaled(src, num, den, max(width, den), from.sub == 4 || to.sub == 4)
 	}
 
@@ -108,7 +111,13 @@ func (a axis) taps(from, to lattice, j int) []tap {
 		if a.reversed {
 			i = a.crop.lo/from.sub + out.hi - 1 - j
 		}
+		if a.Blur > 0 {
+			return a.blurred(src, stride, 2*floorDiv(i-src.first, src.step)+1, 2, 2)
+		}
 		return []tap{{src.nearestTo(i), 1}}
+	}
+	if a.Blur > 0 {
+		return a.blurred(src, stride, num, den, width)
 	}
 	if from.sub > 1 && from.sub < to.sub && !a.fields {
 		radius := to.radius() / float64(from.sub)
@@ -157,6 +166,22 @@ func pixelsOf(sub int, fields bool, j int) []tap {
 		}
 	}
 	return pixels
+}
+
+// blurred gives the Gaussian around num/den, for samples that are stride pixels apart and an output sample width/den wide.
+func (a axis) blurred(src line, stride, num, den, width int) []tap {
+	variance := max(math.Pow(a.Blur/float64(stride), 2), 0.01)
+	if onSample := width == den && (2*num-den)%(2*den) == 0; !onSample {
+		variance += math.Pow(float64(max(width, den))/float64(den), 2) / 6
+	}
+	sigma, centre := math.Sqrt(variance), float64(num)/float64(den)
+	var taps []tap
+	for n := range src.count {
+		if x := float64(n) + 0.5 - centre; math.Abs(x) < max(3*sigma, 2*sigma+1.5) {
+			taps = append(taps, tap{src.sample(n), math.Exp(-x * x / (2 * variance))})
+		}
+	}
+	return normalised(taps)
 }
 
 // scaled filters src at num/den, with the filter widened by width/den when it is antialiased.

@@ -67,7 +67,7 @@ func (p *placement) fields() bool {
 	if least := max(4, 2*from, 2*to); !p.in.Interlaced || turns[p.turn].swapped || p.crop.Dy() < least || p.into.Dy() < least {
 		return false
 	}
-	rowsCopied := p.crop.Dy() == p.into.Dy() && p.into.Min.Y%to == 0 && p.sameSiting() && from > 1 && from == to && p.byComponent()
+	rowsCopied := p.Blur == 0 && p.crop.Dy() == p.into.Dy() && p.into.Min.Y%to == 0 && p.sameSiting() && from > 1 && from == to && p.byComponent()
 	return !rowsCopied
 }
 

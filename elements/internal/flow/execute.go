@@ -201,7 +201,7 @@ func (f *Flow) standsAlone(r *recording) bool {
 
 func (f *Flow) queueAlone(w convert.Work, out core.Product) error {
 	if !core.SameWork(f.prepared, w) {
-		if plan, ok := w.(convert.Plan); ok && plan.In == plan.Out && plan == (convert.Plan{In: plan.In, Out: plan.Out, Options: plan.Options}) {
+		if plan, ok := w.(convert.Plan); ok && plan.In == plan.Out && plan.Blur == 0 && plan == (convert.Plan{In: plan.In, Out: plan.Out, Options: plan.Options}) {
 			out.PrepareCopy()
 		} else if err := f.element.Prepare(w); err != nil {
 			return err
