@@ -126,6 +126,9 @@ func deinterlacing(s *session, id string) []result {
 // measuring reads no output of the device's, but the element lets the device be no more than 32 frames behind.
 func measuring(s *session, id string) []result {
 	r := s.withinTwiceG(id, s.alone(filtering(uhd("NV12"), "gpustats"), mainPace), 2*uhd("NV12").Bytes())
-	r.Beside = []figure{s.alone(filtering(uhd("NV12"), "gpustats histogram=true"), mainPace).named("ours, with histograms")}
+	r.Beside = []figure{
+		s.alone(filtering(uhd("NV12"), "gpustats interval=0"), mainPace).named("ours, posting only changes"),
+		s.alone(filtering(uhd("NV12"), "gpustats histogram=true"), mainPace).named("ours, with histograms"),
+	}
 	return []result{r}
 }

@@ -87,7 +87,8 @@ func production(s *session, id string) []result {
 		in := hd("NV12")
 		return interlaced(worker.Pipeline{Text: strings.Join(stages, " ! queue max-size-buffers=3 ! "), Caps: from(in, in).caps(), VideoMeta: true})
 	}
-	const timecode = "timeoverlay valignment=bottom"
+	// With its outline, Cairo takes over a millisecond to draw each timecode, and the row would time little else.
+	const timecode = "timeoverlay valignment=bottom draw-outline=false"
 	ours := stages("gpuupload name=in0",
 		fmt.Sprintf("gpudeinterlace ! gpulut location=%q ! gpukernel location=%q picture=%q", table, filepath.Join(s.kernels, "logo.cu"), logo),
 		timecode, "gpuconvert ! DEVICE ! "+branches)
@@ -106,5 +107,7 @@ func production(s *session, id string) []result {
 	}
 	f := s.time(pace{200, 5}, entrants...)
 	r.Ours, r.Peers, r.Floor = f[0], f[1:], s.ceilings.acrossBus(hd("NV12").Bytes(), 0)
+	ours.Text = strings.Replace(ours.Text, " draw-outline=false", "", 1)
+	r.Beside = []figure{s.alone(ours, pace{100, 3}).named("ours, with outlined text")}
 	return []result{r}
 }
