@@ -1,8 +1,8 @@
 package kernel
 
 import (
-	"math"
 	"image"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
