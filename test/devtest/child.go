@@ -25,13 +25,19 @@ func IsChild(t testing.TB) bool { return os.Getenv(childVariable) == t.Name() }
 //	}
 func Child(t testing.TB, env ...string) {
 	t.Helper()
+	LongChild(t, 0, env...)
+}
+
+// LongChild is [Child] for a test that needs so much more time than others.
+func LongChild(t testing.TB, more time.Duration, env ...string) {
+	t.Helper()
 	self, err := os.Executable()
 	Check(t, err)
 	levels := strings.Split(t.Name(), "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	const limit = 8 * time.Minute
+	limit := 8*time.Minute + more
 	ctx, cancel := context.WithTimeout(t.Context(), limit+time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, self, "-test.v", "-test.run="+strings.Join(levels, "/"), "-test.timeout="+limit.String())

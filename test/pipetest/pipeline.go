@@ -10,6 +10,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -215,6 +216,11 @@ func (p *Pipeline) Messages(kind string) []Message {
 		}
 	}
 	return found
+}
+
+// Forget drops the messages that have been read, but for errors, so that a long run does not grow.
+func (p *Pipeline) Forget() {
+	p.messages = slices.DeleteFunc(p.messages, func(m Message) bool { return m.Type != "error" })
 }
 
 func (p *Pipeline) failOnError() {

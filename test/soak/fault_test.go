@@ -14,9 +14,11 @@ import (
 	"github.com/gstgpu/gstgpu/test/pipetest"
 )
 
-// ourErrors leaves out the source's own report that downstream has failed, which follows any element's error.
+// ourErrors leaves out the reports of sources and queues that downstream has failed, which follow any element's error.
 func ourErrors(p *pipetest.Pipeline) []pipetest.Message {
-	return slices.DeleteFunc(p.Messages("error"), func(m pipetest.Message) bool { return strings.HasPrefix(m.Source, "videotestsrc") })
+	return slices.DeleteFunc(p.Messages("error"), func(m pipetest.Message) bool {
+		return strings.HasPrefix(m.Source, "videotestsrc") || strings.HasPrefix(m.Source, "queue")
+	})
 }
 
 // sweep injects faults and tallies what came of them.
@@ -33,7 +35,7 @@ type sweep struct {
 const launch = "cuLaunchKernel"
 
 // strike runs a job with one call failing, and gives that call's name, or "" if the job made too few.
-func (s *sweep) strike(job, call string, nth int, fault fakecuda.Fault) string {
+func (s *sweep) strike(job job, call string, nth int, fault fakecuda.Fault) string {
 	t := s.t
 	p := newJob(t, job, jobFrames)
 	keepMessages(p.Bin())
@@ -41,7 +43,7 @@ func (s *sweep) strike(job, call string, nth int, fault fakecuda.Fault) string {
 	if request(p.Bin(), playing) == nil {
 		poll(t, fmt.Sprintf("the end after call %d failed", nth), func() bool { return len(p.Messages("eos"))+len(p.Messages("error")) > 0 })
 	}
-	whole := frames(p.Pad("sink.sink")) == jobFrames && len(p.Messages("eos")) == 1 && (s.digest == 0 || digest(p.Pad("sink.sink")) == s.digest)
+	whole := frames(p.Pad("sink.sink")) == job.outputs() && len(p.Messages("eos")) == 1 && (s.digest == 0 || digest(p.Pad("sink.sink")) == s.digest)
 	check(t, request(p.Bin(), null))
 	errs := ourErrors(p)
 	p.Close()
@@ -78,14 +80,18 @@ func (s *sweep) log() {
 
 func TestEachDriverCallFails(t *testing.T) {
 	t.Parallel()
-	for _, job := range jobs {
+	for _, job := range allJobs() {
+		faults := []fakecuda.Fault{fakecuda.OutOfMemory, fakecuda.DeviceLost, fakecuda.LaunchFailure}
+		if !slices.Contains(basicJobs, job) {
+			faults = faults[:count(1, len(faults))]
+		}
 		t.Run(job.name, func(t *testing.T) {
 			onStandIn(t, func(t *testing.T, driver *fakecuda.Driver) {
 				s := &sweep{t: t, driver: driver, struck: map[string]int{}}
-				for _, fault := range []fakecuda.Fault{fakecuda.OutOfMemory, fakecuda.LaunchFailure, fakecuda.DeviceLost} {
-					s.digest = finish(t, job.text)
-					for nth := 1; s.strike(job.text, "", nth, fault) != ""; nth++ {
-						if finish(t, job.text) != s.digest {
+				for _, fault := range faults {
+					s.digest = finish(t, job)
+					for nth := 1; s.strike(job, "", nth, fault) != ""; nth++ {
+						if finish(t, job) != s.digest {
 							t.Errorf("after call %d gave %+v, a new pipeline's output differs", nth, fault)
 						}
 					}
@@ -104,23 +110,23 @@ func TestEachStartUpCallFails(t *testing.T) {
 	onStandIn(t, func(t *testing.T, driver *fakecuda.Driver) {
 		s := &sweep{t: t, driver: driver, struck: map[string]int{}}
 		for nth := 1; s.struck["cuDevicePrimaryCtxRetain"] == 0; nth++ {
-			if s.strike(jobs[0].text, "", nth, fakecuda.OutOfMemory) == "" {
+			if s.strike(basicJobs[0], "", nth, fakecuda.OutOfMemory) == "" {
 				t.Fatal("the primary context was never retained")
 			}
 		}
 		for _, nth := range []int{1, 2, 2} { // Each pass leaves the streams that it made to the next.
-			if s.strike(jobs[0].text, "cuStreamCreate", nth, fakecuda.OutOfMemory) == "" {
+			if s.strike(basicJobs[0], "cuStreamCreate", nth, fakecuda.OutOfMemory) == "" {
 				t.Error("no stream was made")
 			}
 		}
-		finish(t, jobs[0].text)
+		finish(t, basicJobs[0])
 		s.log()
 	})
 }
 
 func TestLostDeviceIsReportedAgainAfterARestart(t *testing.T) {
 	onStandIn(t, func(t *testing.T, driver *fakecuda.Driver) {
-		p := newJob(t, jobs[0].text, jobFrames)
+		p := newJob(t, basicJobs[0], jobFrames)
 		driver.Fail(launch, 1, fakecuda.DeviceLost)
 		for range 2 {
 			p.Play()
@@ -133,9 +139,16 @@ func TestLostDeviceIsReportedAgainAfterARestart(t *testing.T) {
 // memoryCap is the device memory that is left to the pipelines.
 const memoryCap = 128 << 20
 
-// outgrowCap fills the device up to the cap with ordinary allocations, and asks for a frame that cannot fit.
+// Each of these needs more than the cap: for one frame, for its earlier frames, and for a batch.
+var outgrowing = []string{
+	"gpuconvertscale ! video/x-raw(memory:GPUMemory),format=RGBA,width=8192,height=8192 ! gpuscale ! video/x-raw,width=80,height=60",
+	"gpuscale ! video/x-raw(memory:GPUMemory),width=2048,height=2048 ! " + recall(64) + " ! gpuscale ! video/x-raw,width=80,height=60",
+	"gpuinfer model=app:" + anySize + " width=8192 height=8192",
+}
+
+// outgrowCap fills the device up to the cap with ordinary allocations, and asks for what cannot fit.
 func outgrowCap(t *testing.T, d *device.Device) {
-	finish(t, jobs[0].text)
+	finish(t, basicJobs[0])
 	free, _, err := d.Memory()
 	check(t, err)
 	var ballast []*device.Buffer
@@ -151,15 +164,16 @@ func outgrowCap(t *testing.T, d *device.Device) {
 			ballast = append(ballast, b)
 		}
 	}
-	const huge = "gpuconvertscale ! video/x-raw(memory:GPUMemory),format=RGBA,width=8192,height=8192 ! gpuscale ! video/x-raw,width=80,height=60"
-	p := newJob(t, huge, 3)
-	p.Play()
-	p.Failure("out of memory")
-	if errs := ourErrors(p); len(errs) != 1 {
-		t.Errorf("want one error, got %+v", errs)
+	for _, text := range outgrowing[:count(1, len(outgrowing))] {
+		p := newJob(t, job{text: text}, 100)
+		p.Play()
+		p.Failure("out of memory")
+		if errs := ourErrors(p); len(errs) != 1 {
+			t.Errorf("%s: want one error, got %+v", text, errs)
+		}
+		p.Close()
 	}
-	p.Close()
-	finish(t, jobs[0].text)
+	finish(t, basicJobs[0])
 	for _, b := range ballast {
 		check(t, b.Free())
 	}

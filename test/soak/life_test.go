@@ -26,8 +26,8 @@ func TestBuffersOutliveTheirPipeline(t *testing.T) {
 		caps, err := gstcaps.Parse(pipetest.Caps(picture))
 		check(t, err)
 		defer gstcaps.Unref(caps)
-		for _, job := range []string{"gpuupload ! video/x-raw(memory:GPUMemory)", "gpuupload ! gpudownload ! video/x-raw"} {
-			p := pipetest.Play(t, nil, "%s ! %s ! %s", pipetest.In, job, pipetest.Out)
+		for _, chain := range []string{"gpuupload ! video/x-raw(memory:GPUMemory)", "gpuupload ! gpudownload ! video/x-raw"} {
+			p := pipetest.Play(t, nil, "%s ! %s ! %s", pipetest.In, chain, pipetest.Out)
 			var sent []*reference.Frame
 			var held []ref.Buffer
 			var releases []func()
@@ -37,13 +37,13 @@ func TestBuffersOutliveTheirPipeline(t *testing.T) {
 				p.Inspect("out", func(b ref.Buffer, _ ref.Caps) { held, releases = append(held, b), append(releases, keep(b)) })
 			}
 			p.Close()
-			finish(t, "gpuupload ! gpudownload")
+			finish(t, job{text: "gpuupload ! gpudownload"})
 			if live := stats.Now(); v != device.CPU && (live.Contexts != 1 || live.Buffers+live.HostBuffers < int64(len(held))) {
-				t.Errorf("%s: %d buffers hold only %+v", job, len(held), live)
+				t.Errorf("%s: %d buffers hold only %+v", chain, len(held), live)
 			}
 			for n, b := range held {
 				if err := reference.Same(pipetest.Read(b, caps).Frame, sent[n]); err != nil {
-					t.Errorf("%s, frame %d: %v", job, n, err)
+					t.Errorf("%s, frame %d: %v", chain, n, err)
 				}
 				releases[n]()
 			}

@@ -13,9 +13,9 @@ import (
 
 func TestRestartsLeaveNothingBehind(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, v device.Vendor) {
-		random := rand.New(rand.NewPCG(0, 20))
+		random, jobs := rand.New(rand.NewPCG(0, 20)), allJobs()
 		cycle := func(n int) {
-			job := jobs[n%len(jobs)].text
+			job := jobs[n%len(jobs)]
 			if n < len(jobs) || random.IntN(2) == 0 {
 				finish(t, job)
 			} else { // Stopped at any moment: while it starts, or in the middle of a frame.
@@ -25,7 +25,7 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 				time.Sleep(time.Duration(random.IntN(500)) * time.Microsecond)
 				p.Close()
 			}
-			expectNothingLeft(t, "after a cycle of "+job)
+			expectNothingLeft(t, "after a cycle of "+job.name)
 		}
 		for n := range len(jobs) {
 			cycle(n)
@@ -43,9 +43,12 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 // Allocation queries are then still on their way while the elements stop.
 func TestStoppingDuringNegotiation(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
-		random, job := rand.New(rand.NewPCG(0, 21)), jobs[len(jobs)-1].text
-		finish(t, job)
-		for range count(500, 2000) {
+		random, jobs := rand.New(rand.NewPCG(0, 21)), allJobs()[len(basicJobs)-1:]
+		for _, job := range jobs {
+			finish(t, job)
+		}
+		for n := range count(500, 4000) {
+			job := jobs[n%len(jobs)]
 			p := newJob(t, job, -1)
 			p.Play()
 			// Sleeping is too coarse.
@@ -53,7 +56,7 @@ func TestStoppingDuringNegotiation(t *testing.T) {
 				continue
 			}
 			p.Close()
-			expectNothingLeft(t, "after an early stop")
+			expectNothingLeft(t, "after an early stop of "+job.name)
 		}
 	})
 }
@@ -80,6 +83,34 @@ func TestMillionFrames(t *testing.T) {
 	})
 }
 
+// Each frame has another time written on it and another label, so whatever keeps those must let go of them.
+func TestLongRunThroughEveryFilter(t *testing.T) {
+	if !soaking {
+		return // The storms have these elements in the short suite.
+	}
+	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
+		const warmUp, rounds = 5000, 4
+		p := newJob(t, job{text: "tee name=fork ! queue max-size-buffers=4 ! echo.input_0 fork. ! queue max-size-buffers=4 ! " + echo +
+			" ! gpudeinterlace mode=interlaced ! gpuwarp angle=10 ! gpublur ! gpustats interval=0 ! " + detect +
+			" ! gpuoverlay redact=blur ! timeoverlay ! " + fusedChain + " ! " + raw("NV12", 54, 38)}, -1)
+		p.Play()
+		flow(t, p, warmUp, "sink")
+		before, compiles := measure(t), stats.Compiles.Load()
+		for range rounds {
+			flow(t, p, warmUp, "sink")
+			p.Forget()
+		}
+		after := measure(t)
+		t.Logf("%d frames: %+v became %+v", rounds*warmUp, before, after)
+		expectFlat(t, before, after)
+		if n := stats.Compiles.Load() - compiles; n != 0 {
+			t.Errorf("%d compiles while playing", n)
+		}
+		p.Close()
+		expectNothingLeft(t, "at the end")
+	})
+}
+
 func TestManyPipelinesAtOnce(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, v device.Vendor) {
 		const each = 10
@@ -87,7 +118,7 @@ func TestManyPipelinesAtOnce(t *testing.T) {
 		all := make([]*pipetest.Pipeline, count(64, 256))
 		for i := range all {
 			all[i] = pipetest.Play(t, nil, "videotestsrc is-live=true ! %s,framerate=5/1 ! %s ! fakesink name=sink",
-				raw("NV12", 64, 48), jobs[0].text)
+				raw("NV12", 64, 48), basicJobs[0].text)
 			frames(all[i].Pad("sink.sink"))
 		}
 		for _, p := range all {

@@ -28,7 +28,16 @@ func count(short, full int) int {
 	return short
 }
 
-const fatalCriticals = "G_DEBUG=fatal-criticals"
+const (
+	fatalCriticals = "G_DEBUG=fatal-criticals"
+	leakTracer     = "GST_TRACERS=leaks"
+)
+
+// seed chooses the random moves.
+func seed() uint64 {
+	n, _ := strconv.ParseUint(os.Getenv("GSTGPU_SOAK_SEED"), 10, 64)
+	return n
+}
 
 // onEachDevice runs a test in a process of its own for each device under test. The elements find the device
 // themselves, as in a program that knows nothing of us. Where the CPU is tested, so is the NVIDIA stand-in, which
@@ -58,42 +67,6 @@ func onStandIn(t *testing.T, test func(*testing.T, *fakecuda.Driver), env ...str
 
 func raw(format string, width, height int) string {
 	return fmt.Sprintf("video/x-raw,format=%s,width=%d,height=%d", format, width, height)
-}
-
-const invert = `gpukernel name=effect params="p,level=1" source="DEVICE float4 pixel(Image in, int x, int y, Params p) {` +
-	` float4 c = at(in, x, y); return make_float4(p.level - c.x, c.y, c.z, c.w); }"`
-
-// jobs are what stands between an NV12 source and a sink that reads every frame.
-var jobs = []struct{ name, text string }{
-	{"main", "gpuupload ! gpuconvertscale ! gpudownload ! " + raw("RGBA", 80, 60)},
-	{"copy", "gpuupload ! gpudownload"},
-	{"system", "gpuconvertscale ! " + raw("RGBA", 80, 60)},
-	{"kernel", "gpuupload ! " + invert + " ! gpudownload"},
-	{"tensor", "gputensor width=32 height=32 ! gpudownload"},
-	{"compositor", "gpuupload ! gpucompositor sink_0::xpos=4 ! gpudownload"},
-}
-
-func newJob(t *testing.T, job string, buffers int) *pipetest.Pipeline {
-	t.Helper()
-	p := pipetest.New(t, nil, "videotestsrc num-buffers=%d ! %s ! %s ! fakesink name=sink", buffers, raw("NV12", 64, 48), job)
-	frames(p.Pad("sink.sink"))
-	return p
-}
-
-// jobFrames is the length of a job that ends by itself.
-const jobFrames = 3
-
-// finish runs a job to its end, frees it, and gives the digest of its output.
-func finish(t *testing.T, job string) uint32 {
-	t.Helper()
-	p := newJob(t, job, jobFrames)
-	defer p.Close()
-	p.Play()
-	p.Wait()
-	if n := frames(p.Pad("sink.sink")); n != jobFrames {
-		t.Fatalf("%s gave %d frames of %d", job, n, jobFrames)
-	}
-	return digest(p.Pad("sink.sink"))
 }
 
 // poll waits until a condition holds, and ends the test on a hang.
@@ -133,6 +106,18 @@ func expectNothingLeft(t *testing.T, when string) {
 	}
 }
 
+// expectNoLeaks needs the leak tracer, and every pipeline closed.
+func expectNoLeaks(t *testing.T) {
+	t.Helper()
+	// A task's thread holds it for a moment after the pipeline has gone.
+	for start := time.Now(); liveObjects() != "" && time.Since(start) < 5*time.Second; {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if leaked := liveObjects(); leaked != "" {
+		t.Errorf("GStreamer's leak tracer sees:\n%s", leaked)
+	}
+}
+
 // usage is what the process holds.
 type usage struct {
 	ResidentKiB, Threads, Descriptors int
@@ -142,6 +127,7 @@ type usage struct {
 func measure(t *testing.T) usage {
 	t.Helper()
 	debug.FreeOSMemory()
+	trimHeap()
 	status, err := os.ReadFile("/proc/self/status")
 	check(t, err)
 	field := func(name string) int {

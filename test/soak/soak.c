@@ -1,4 +1,4 @@
-#include "soak.h"
+#include "_cgo_export.h"
 
 static GstPadProbeReturn read_buffer(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
 	Seen *seen = data;
@@ -21,6 +21,15 @@ Seen soak_watch(GstPad *pad) {
 	guint frames = g_atomic_int_get(&seen->frames);
 	return (Seen){frames, seen->hash};
 }
+
+static GstPadProbeReturn call_go(GstPad *pad, GstPadProbeInfo *info, gpointer handle) {
+	soakProbe((uintptr_t)handle, GST_PAD_PROBE_INFO_BUFFER(info));
+	return GST_PAD_PROBE_OK;
+}
+
+static void forget_handle(gpointer handle) { soakProbeRemoved((uintptr_t)handle); }
+
+void soak_add_probe(GstPad *pad, uintptr_t handle) { gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, call_go, (gpointer)handle, forget_handle); }
 
 char *soak_live_objects(void) {
 	GList *tracers = gst_tracing_get_active_tracers();

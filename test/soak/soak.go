@@ -71,6 +71,9 @@ func liveObjects() string {
 	return C.GoString(list)
 }
 
+// trimHeap gives the C allocator's free memory back to the system.
+func trimHeap() { C.malloc_trim(0) }
+
 // keep takes a reference to a buffer, and gives the function that drops it.
 func keep(b ref.Buffer) (release func()) {
 	C.soak_ref_buffer((*C.GstBuffer)(b))
@@ -83,18 +86,19 @@ type branch struct {
 	requested            *C.GstPad
 }
 
-// graft links a new bin to a pad of owner from a template, such as "src_%u". Pad gives that pad's name.
-func graft(pipeline, owner ref.Element, template, description string) (b branch, pad string, err error) {
+// graft links a new bin to a pad of owner from a template, such as "src_%u". Before the bin starts, prepare is given that pad's name.
+func graft(pipeline, owner ref.Element, template, description string, prepare func(pad string)) (b branch, err error) {
 	b = branch{pipeline: element(pipeline), owner: element(owner)}
 	if b.bin = C.gst_parse_bin_from_description(text(description), 1, nil); b.bin == nil {
-		return b, "", errors.New("cannot make " + description)
+		return b, errors.New("cannot make " + description)
 	}
 	C.gst_bin_add((*C.GstBin)(pipeline), b.bin)
 	if b.requested = C.gst_element_request_pad_simple(b.owner, text(template)); b.requested == nil {
-		return b, "", errors.New("cannot request " + template)
+		return b, errors.New("cannot request " + template)
 	}
 	// Whichever side is downstream is running before data can reach it.
 	name := b.requested.object.name
+	prepare(C.GoString(name))
 	var linked C.gboolean
 	if b.requested.direction == C.GST_PAD_SRC {
 		linked = C.gst_element_sync_state_with_parent(b.bin) & C.gst_element_link_pads(b.owner, name, b.bin, nil)
@@ -104,8 +108,14 @@ func graft(pipeline, owner ref.Element, template, description string) (b branch,
 	if linked == 0 {
 		err = errors.New("cannot link or start " + description)
 	}
-	return b, C.GoString(name), err
+	return b, err
 }
+
+// unlink parts a source pad from its peer.
+func unlink(src, sink ref.Pad) { C.gst_pad_unlink((*C.GstPad)(src), (*C.GstPad)(sink)) }
+
+// pad gives the name of the requested pad.
+func (b branch) pad() string { return C.GoString(b.requested.object.name) }
 
 // prune stops whichever side is upstream from pushing, and takes the branch out.
 func (b branch) prune() {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -15,30 +14,9 @@ import (
 	"github.com/gstgpu/gstgpu/test/pipetest"
 )
 
-// filter lets frames of the caps that it had before through, so that changing it is not a race.
-func filter(name, caps string) string {
-	return fmt.Sprintf(`capsfilter name=%s caps-change-mode=delayed caps="%s"`, name, caps)
-}
-
-var (
-	inputs = []string{raw("NV12", 66, 50), raw("NV12", 97, 61), raw("I420", 70, 46)}
-	shapes = []string{raw("RGBA", 83, 59), raw("RGBA", 37, 29), raw("NV12", 54, 38)}
-	sinks  = []string{"scaled", "filtered", "tensors", "mixed"}
-)
-
-func stormPipeline() string {
-	// A branch that is a whole queue ahead of another could never preroll, as the tee would be blocked.
-	sink := func(name string) string { return " ! fakesink async=false name=" + name + " " }
-	const fork = "fork. ! queue max-size-buffers=3 ! "
-	return "videotestsrc ! " + filter("input", inputs[0]) + " ! gpuupload ! tee name=fork allow-not-linked=true " +
-		fork + "gpuconvertscale name=scale ! gpudownload ! " + filter("shape", shapes[0]) + sink("scaled") +
-		fork + invert + sink("filtered") +
-		fork + "gputensor name=tensor width=31 height=31 ! gpudownload" + sink("tensors") +
-		"videotestsrc ! " + filter("base", inputs[0]) + " ! gpucompositor name=mix ! " + raw("NV12", 96, 64) + " ! fakesink name=mixed"
-}
-
 // storm changes a playing pipeline at random. After each change, frames must reach every sink.
 type storm struct {
+	scene
 	t                *testing.T
 	p                *pipetest.Pipeline
 	random           *rand.Rand
@@ -105,8 +83,8 @@ func (s *storm) relink() {
 	}
 	s.made++
 	name := "branch" + strconv.Itoa(s.made)
-	b, _, err := graft(s.p.Bin(), s.p.Element("fork"), "src_%u", fmt.Sprintf(
-		"queue max-size-buffers=3 ! gpuconvertscale ! %s ! fakesink name=%s async=false", pick(s.random, shapes...), name))
+	b, err := graft(s.p.Bin(), s.p.Element("fork"), "src_%u", fmt.Sprintf(
+		"queue max-size-buffers=3 ! %s ! %s ! fakesink name=%s async=false", pick(s.random, s.grafts...), pick(s.random, s.shapes...), name), func(string) {})
 	check(s.t, err)
 	s.branches = append(s.branches, b)
 	flow(s.t, s.p, 1, name)
@@ -116,22 +94,27 @@ func (s *storm) requestPad() {
 	if s.thin(&s.layers) {
 		return
 	}
-	b, pad, err := graft(s.p.Bin(), s.p.Element("mix"), "sink_%u", "videotestsrc ! "+filter("layer", inputs[0])+pick(s.random, "", " ! gpuupload"))
+	text := s.source() + " ! " + filter("layer", s.inputs[0]) + pick(s.random, "", " ! gpuupload")
+	owner, template := "mix", "sink_%u"
+	if s.kernel != "" && s.random.IntN(2) == 0 {
+		owner, template = s.kernel, "input_%u"
+	}
+	b, err := graft(s.p.Bin(), s.p.Element(owner), template, text, func(string) {})
 	check(s.t, err)
-	s.p.Set("mix."+pad, "xpos", strconv.Itoa(s.random.IntN(120)-30))
-	s.p.Set("mix."+pad, "alpha", pick(s.random, "0", "0.5", "1"))
+	if owner == "mix" {
+		s.p.Set("mix."+b.pad(), "xpos", strconv.Itoa(s.random.IntN(120)-30))
+		s.p.Set("mix."+b.pad(), "alpha", pick(s.random, "0", "0.5", "1"))
+	}
 	s.layers = append(s.layers, b)
+}
+
+// edit gives a kernel a source that no cache has, and does not wait for it.
+func (s *storm) edit() {
+	s.p.Set("effect", "source", fmt.Sprintf("DEVICE float4 pixel(Image in, int x, int y, Params p) { return at(in, x, y) * p.level; } // %d", time.Now().UnixNano()))
 }
 
 // fiddle sets properties from another thread until it is told to stop, and counts them.
 func (s *storm) fiddle(random *rand.Rand) (stop func() int) {
-	settings := [][]string{
-		{"scale", "method", "bilinear", "nearest"}, {"scale", "video-direction", "identity", "90r", "horiz"},
-		{"scale", "crop-left", "0", "3", "8"}, {"scale", "add-borders", "true", "false"}, {"scale", "border-color", "0", "0xff336699"},
-		{"effect", "params", "p,level=1", "p,level=0.5"}, {"tensor", "fit", "stretch", "letterbox", "crop"},
-		{"mix", "background", "black", "checker"}, {"mix.sink_0", "ypos", "-9", "0", "21"}, {"mix.sink_0", "width", "41", "77"},
-		{"mix.sink_0", "zorder", "0", "9"},
-	}
 	var group sync.WaitGroup
 	done, changes := make(chan struct{}), 0
 	group.Go(func() {
@@ -140,7 +123,7 @@ func (s *storm) fiddle(random *rand.Rand) (stop func() int) {
 			case <-done:
 				return
 			case <-time.After(time.Duration(random.IntN(4000)) * time.Microsecond):
-				setting := pick(random, settings...)
+				setting := pick(random, s.settings...)
 				s.p.Set(setting[0], setting[1], pick(random, setting[2:]...))
 			}
 		}
@@ -152,40 +135,57 @@ func (s *storm) fiddle(random *rand.Rand) (stop func() int) {
 	})
 }
 
-func TestStorm(t *testing.T) {
+func (s *storm) moves() map[string]func() {
+	moves := map[string]func(){
+		"states": s.shake, "seek": s.seek, "EOS": s.end, "relink": s.relink, "pad request": s.requestPad,
+		"input caps":  func() { s.p.Set(pick(s.random, "input", "base"), "caps", pick(s.random, s.inputs...)) },
+		"output caps": func() { s.p.Set("shape", "caps", pick(s.random, s.shapes...)) },
+	}
+	if s.live {
+		delete(moves, "seek")
+		moves["new kernel"] = s.edit
+	}
+	return moves
+}
+
+func (sc scene) storm(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
-		seed, _ := strconv.ParseUint(os.Getenv("GSTGPU_SOAK_SEED"), 10, 64)
-		s := &storm{t: t, p: pipetest.New(t, nil, "%s", stormPipeline()), random: rand.New(rand.NewPCG(seed, 1))}
-		moves := map[string]func(){
-			"states": s.shake, "seek": s.seek, "EOS": s.end, "relink": s.relink, "pad request": s.requestPad,
-			"input caps":  func() { s.p.Set(pick(s.random, "input", "base"), "caps", pick(s.random, inputs...)) },
-			"output caps": func() { s.p.Set("shape", "caps", pick(s.random, shapes...)) },
-		}
+		registerModel(t)
+		s := &storm{scene: sc, t: t, p: pipetest.New(t, nil, "%s", sc.pipeline()), random: rand.New(rand.NewPCG(seed(), 1))}
+		moves := s.moves()
 		names, tally := slices.Sorted(maps.Keys(moves)), map[string]int{}
 		var history []string
-		stop := s.fiddle(rand.New(rand.NewPCG(seed, 2)))
+		stop := s.fiddle(rand.New(rand.NewPCG(seed(), 2)))
 		defer func() {
 			t.Logf("seed %d: %d moves %v, beside %d property changes; the last were %q",
-				seed, len(history), tally, stop(), history[max(0, len(history)-5):])
+				seed(), len(history), tally, stop(), history[max(0, len(history)-5):])
 		}()
 		s.play()
-		for range count(150, 1500) {
+		for range sc.length {
 			name := pick(s.random, names...)
 			history = append(history, name)
 			tally[name]++
 			moves[name]()
-			flow(t, s.p, 2, sinks...)
+			flow(t, s.p, 2, s.sinks()...)
+			s.p.Forget()
 		}
 		stop()
 		s.pruneAll()
 		s.p.Close()
 		expectNothingLeft(t, "after the storm")
-		// A task's thread holds it for a moment after the pipeline has gone.
-		for start := time.Now(); liveObjects() != "" && time.Since(start) < 5*time.Second; {
-			time.Sleep(10 * time.Millisecond)
-		}
-		if leaked := liveObjects(); leaked != "" {
-			t.Errorf("GStreamer's leak tracer sees:\n%s", leaked)
-		}
-	}, "GST_TRACERS=leaks")
+		expectNoLeaks(t)
+	}, leakTracer)
+}
+
+func TestStorm(t *testing.T) { converters().storm(t) }
+
+func TestStormOfFilters(t *testing.T) { filters().storm(t) }
+
+// A live stream does not wait for the compiler, so here the moves land while kernels compile in the background.
+func TestStormWhileLive(t *testing.T) {
+	if soaking {
+		sc := filters()
+		sc.live, sc.length = true, 150
+		sc.storm(t)
+	}
 }
