@@ -5,6 +5,7 @@ package flow
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -28,12 +29,13 @@ func gstgpuFlowNext(p *C.GstBaseTransform, arrived *C.GstBuffer, draining C.gboo
 	defer f.runtime.Guard()
 	var err error
 	if arrived != nil {
-		err = f.arrive(arrived)
+		err = errors.Join(f.skipRefused(), f.arrive(arrived))
 	}
 	if err == nil {
 		action, err = f.next(draining != 0, job)
 	}
 	if err == nil {
+		f.unfinished = action != C.GSTGPU_FLOW_IDLE
 		return action
 	}
 	f.clearTimeline()
@@ -129,6 +131,13 @@ func gstgpuFlowInputEvent(p *C.GstBaseTransform, pad *C.GstPad, event *C.GstEven
 	f := flowOf(p)
 	defer f.runtime.Guard()
 	f.sides.event(pad, event)
+}
+
+//export gstgpuFlowInputUnlinked
+func gstgpuFlowInputUnlinked(p *C.GstBaseTransform) {
+	f := flowOf(p)
+	defer f.runtime.Guard()
+	f.sides.change(func() {})
 }
 
 //export gstgpuFlowInputCaps

@@ -203,6 +203,14 @@ static gboolean input_query(GstPad *pad, GstObject *element, GstQuery *query) {
 	}
 }
 
+// The main input may be waiting for this one. A pad's unlink function would be called with its lock held, and the signal is not.
+static void input_unlinked(GstPad *pad, GstPad *peer, gpointer unused) {
+	GstElement *element = gst_pad_get_parent_element(pad);
+	if (element && !gstgpu_forked())
+		gstgpuFlowInputUnlinked(GST_BASE_TRANSFORM(element));
+	gst_clear_object(&element);
+}
+
 int gstgpu_flow_index_of(GstPad *pad) { return GPOINTER_TO_INT(gst_pad_get_element_private(pad)); }
 
 // Gives NULL if the name is taken.
@@ -212,6 +220,7 @@ GstPad *gstgpu_flow_new_input(GstElement *element, GstPadTemplate *template, con
 	gst_pad_set_chain_function(pad, input_chain);
 	gst_pad_set_event_function(pad, input_event);
 	gst_pad_set_query_function(pad, input_query);
+	g_signal_connect(pad, "unlinked", G_CALLBACK(input_unlinked), NULL);
 	return gst_element_add_pad(element, pad) ? pad : NULL;
 }
 

@@ -6,6 +6,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +29,8 @@ const (
 	sideQueue = 2
 	// mostPostponed is how many main frames wait for an input that can only come on their own thread.
 	mostPostponed = 4
+	// mostQueued is how many frames are kept of an input that comes on the main one's thread, which cannot be made to wait.
+	mostQueued = MaxWindow
 )
 
 // sideFrame is a frame of a further input, with its running times.
@@ -121,6 +124,10 @@ func (ss *sides) take(pad *C.GstPad, buffer *C.GstBuffer) C.GstFlowReturn {
 	case frame.caps == nil:
 		flow = C.GST_FLOW_NOT_NEGOTIATED
 	case s.place(&frame, time.Duration(buffer.pts), time.Duration(buffer.duration)):
+		if len(s.queue) == mostQueued {
+			s.queue[0].release()
+			s.queue = slices.Delete(s.queue, 0, 1)
+		}
 		s.queue = append(s.queue, frame)
 		ss.changed.Broadcast()
 		return flow

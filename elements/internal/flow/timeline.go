@@ -40,6 +40,8 @@ type timeline struct {
 	// Of the outputs of the frame in hand, part have been made. split says that they share its duration.
 	part, parts int
 	split       bool
+	// unfinished says that the last thing done was to give an output, after which more may be due.
+	unfinished bool
 
 	job      C.GstGpuFlowJob // a copy of the last, which owns nothing
 	captions *C.GstBuffer    // owned: those of the frames that have given no output
@@ -138,6 +140,15 @@ func (f *Flow) advance() (err error) {
 	}
 	f.frames, f.now = slices.Delete(f.frames, 0, old), f.now-old
 	return err
+}
+
+// skipRefused passes over the rest of a frame's outputs if downstream has refused one, as a pad with no link does.
+// The base class then asks for no more until the next input, so frames would otherwise gather without end.
+func (f *Flow) skipRefused() error {
+	if f.unfinished && f.part > 0 {
+		return f.advance()
+	}
+	return nil
 }
 
 // giveBack copies the earlier frames, for an element upstream that wants its buffers.
