@@ -17,7 +17,7 @@ func TestAnIdleBranchGathersNoFrames(t *testing.T) {
 			"nothing is linked downstream": "gpudeinterlace mode=interlaced",
 			"the main input is shut":       "echo.input_0 fork. ! valve name=valve ! " + echo + " ! fakesink async=false",
 		} {
-			p := newJob(t, job{text: "gpuupload ! tee name=fork ! " + branch + " fork."}, -1)
+			p := pipetest.New(t, nil, "videotestsrc ! %s ! gpuupload ! tee name=fork ! fakesink name=sink fork. ! %s", raw("NV12", 64, 48), branch)
 			p.Play()
 			if flow(t, p, 10, "sink"); name == "the main input is shut" {
 				p.Set("valve", "drop", "true")
