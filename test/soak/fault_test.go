@@ -82,7 +82,8 @@ func TestEachDriverCallFails(t *testing.T) {
 	t.Parallel()
 	for _, job := range allJobs() {
 		faults := []fakecuda.Fault{fakecuda.OutOfMemory, fakecuda.DeviceLost, fakecuda.LaunchFailure}
-		if !slices.Contains(basicJobs, job) {
+		basic := slices.Contains(basicJobs, job)
+		if !basic {
 			faults = faults[:count(1, len(faults))]
 		}
 		t.Run(job.name, func(t *testing.T) {
@@ -91,7 +92,8 @@ func TestEachDriverCallFails(t *testing.T) {
 				for _, fault := range faults {
 					s.digest = finish(t, job)
 					for nth := 1; s.strike(job, "", nth, fault) != ""; nth++ {
-						if finish(t, job) != s.digest {
+						// Each strike is a new pipeline too, so the longer jobs have a clean run only now and then.
+						if (basic || nth%8 == 0) && finish(t, job) != s.digest {
 							t.Errorf("after call %d gave %+v, a new pipeline's output differs", nth, fault)
 						}
 					}

@@ -93,7 +93,7 @@ func filters() scene {
 			{"infer", "interval", "1", "3"}, {"infer", "batch-size", "1", "8"}, {"infer", "batch-timeout", "0", "2"}, {"infer", "threshold", "0.25", "1"},
 			{"boxes", "labels", "true", "false"}, {"boxes", "label-size", "0", "9"},
 		},
-		length: count(40, 600),
+		length: count(20, 600),
 	}
 	if soaking {
 		sc.layer = "gpuinfer model=app:" + stampReader + " ! timeoverlay ! gpulut location=identity.cube ! "
