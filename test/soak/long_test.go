@@ -61,7 +61,15 @@ func TestStoppingDuringNegotiation(t *testing.T) {
 	})
 }
 
-func TestMillionFrames(t *testing.T) {
+func TestLongRuns(t *testing.T) {
+	t.Parallel()
+	t.Run("million-frames", millionFrames)
+	if soaking {
+		t.Run("every-filter", everyFilter)
+	}
+}
+
+func millionFrames(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, v device.Vendor) {
 		const warmUp = 10_000
 		total := count(50_000, 1_000_000)
@@ -83,11 +91,8 @@ func TestMillionFrames(t *testing.T) {
 	})
 }
 
-// Each frame has another time written on it and another label, so whatever keeps those must let go of them.
-func TestLongRunThroughEveryFilter(t *testing.T) {
-	if !soaking {
-		return // The storms have these elements in the short suite.
-	}
+// Each frame has another time written on it, so whatever keeps overlays must let go of them.
+func everyFilter(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
 		const warmUp, rounds = 5000, 4
 		p := newJob(t, job{text: "tee name=fork ! queue max-size-buffers=4 ! echo.input_0 fork. ! queue max-size-buffers=4 ! " + echo +

@@ -18,7 +18,16 @@ import (
 	"github.com/gstgpu/gstgpu/test/pipetest"
 )
 
-func TestSizesPastTheirLimitsAreRefusedAtOnce(t *testing.T) {
+func TestSizes(t *testing.T) {
+	t.Parallel()
+	t.Run("refused", refuseSizes)
+	if soaking {
+		t.Run("large", largeSizes)
+	}
+}
+
+// refuseSizes requires an error that names the limit, before anything is compiled or allocated.
+func refuseSizes(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
 		table := filepath.Join(t.TempDir(), "huge.cube")
 		check(t, os.WriteFile(table, []byte("LUT_3D_SIZE 130\n"), 0o600))
@@ -74,11 +83,8 @@ func sizes(t *testing.T) []size {
 	}
 }
 
-// This logs what each size costs on 720p frames. It requires only that each runs, and leaves nothing.
-func TestLargeSizes(t *testing.T) {
-	if !soaking {
-		return
-	}
+// largeSizes logs what each size costs on 720p frames. It requires only that each runs, and leaves nothing.
+func largeSizes(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
 		registerModel(t)
 		const length = 130

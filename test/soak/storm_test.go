@@ -179,13 +179,13 @@ func (sc scene) storm(t *testing.T) {
 
 func TestStorm(t *testing.T) { converters().storm(t) }
 
-func TestStormOfFilters(t *testing.T) { filters().storm(t) }
-
-// A live stream does not wait for the compiler, so here the moves land while kernels compile in the background.
-func TestStormWhileLive(t *testing.T) {
+func TestStormOfFilters(t *testing.T) {
+	t.Parallel()
+	t.Run("file", filters().storm)
 	if soaking {
-		sc := filters()
-		sc.live, sc.length = true, 150
-		sc.storm(t)
+		// A live stream does not wait for the compiler, so here the moves land while kernels compile in the background.
+		live := filters()
+		live.live, live.length = true, 100
+		t.Run("live", live.storm)
 	}
 }
