@@ -107,7 +107,8 @@ func ownOptions(cc string, units bool) (options []string) {
 	case units && clang:
 		options = []string{"-fno-integrated-as", "-Qunused-arguments"} // Each step is given the options of all.
 	case units:
-		options = []string{"-fno-isolate-erroneous-paths-dereference"}
+		// The parameter lets a test that is the same for a whole row, such as of a setting, move out of the row's loop.
+		options = []string{"-fno-isolate-erroneous-paths-dereference", "--param=max-unswitch-insns=300"}
 	}
 	if clang {
 		// These two speak only of our own code.

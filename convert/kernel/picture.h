@@ -32,7 +32,12 @@ GSTGPU_INLINE int gstgpu_code_with(int high, const gstgpu_Format *f, const gstgp
   const unsigned char *row = planes[k->plane].data + (long long)y * planes[k->plane].pitch;
   const int in_words = how != GSTGPU_BY_BYTES && !f->high_byte && !(cell_bytes & (cell_bytes - 1));
   unsigned field;
-  if (in_words && (how == GSTGPU_BY_WORDS || cell_bytes >= 4)) {
+  if (!GSTGPU_GPU && !f->high_byte && k->per_cell == 1 && (cell_bytes == 2 || cell_bytes == 4)) {
+    // The host reads at any address, and its loops vectorise best when they skip no bytes.
+    typedef unsigned short __attribute__((aligned(1))) gstgpu_Half;
+    typedef unsigned __attribute__((aligned(1))) gstgpu_Word;
+    field = (cell_bytes == 2 ? ((const gstgpu_Half *)row)[x] : ((const gstgpu_Word *)row)[x]) >> bit;
+  } else if (in_words && (how == GSTGPU_BY_WORDS || cell_bytes >= 4)) {
     const unsigned word = gstgpu_word_at(row + (cell_bytes > 4 ? byte & ~3u : cell & ~3u));
 #if defined(__CUDACC_RTC__)
     // This is one instruction. After a shift, the compiler would load each byte of the word by itself.
