@@ -35,11 +35,13 @@ func fenced(t *testing.T, p convert.Picture, atEnd bool) (planes convert.Planes)
 func TestHostStaysInsideItsFrames(t *testing.T) {
 	t.Parallel()
 	devtest.NeedsToolchain(t)
-	for _, formats := range []pair{{"NV12", "NV12"}, {"RGB", "RGB"}, {"A420", "v210"}, {"NV12_10LE32", "UYVP"}} {
+	for _, formats := range []pair{{"NV12", "NV12"}, {"RGB", "RGB"}, {"BGRA", "BGRA"}, {"A420", "v210"}, {"NV12_10LE32", "UYVP"}} {
 		rig := pixeltest.NewRig(t, devtest.Open(t, device.CPU))
 		plans := []convert.Plan{formats.plan(644, 244, 322, 122)}
 		for width := 1; width < 200; width += 1 + width/24 {
-			plans = append(plans, formats.plan(width, 5, width, 5), formats.plan(width, 5, 200-width, 3))
+			flipped := formats.plan(width, 5, width, 5)
+			flipped.Turn = convert.FlipHorizontal
+			plans = append(plans, flipped, formats.plan(width, 5, width, 5), formats.plan(width, 5, 200-width, 3))
 		}
 		for _, p := range plans {
 			devtest.Check(t, rig.Runner.Prepare(p))

@@ -82,6 +82,7 @@ FN void lane_blocks(const Args *a, int first, int y0) {
     Ints v[RUN_WORDS];
     UNROLL for (int k = 0; k < n; k++) v[k] = *(const Ints *)out[p][j].words[k];
     deal(v, n, 1);
+    prefetch_bytes((const u8 *)to + (i64)(BLOCK_H / OUT.p[p].sub_y) * a->out[p].pitch, 4 * n * LANES);
     UNROLL for (int k = 0; k < n; k++) to[k] = v[k];
   })
 }

@@ -22,6 +22,11 @@ typedef struct {
   float *resampled[4];
 } Strip;
 
+// Where each output is one pixel of the input and a pixel is one word, the words are picked before they are taken apart.
+FN int picks_words(const Layer *l, const Strip *t) {
+  return PERMUTES && !SPLIT && IN.planes == 1 && IN.p[0].cell_bytes == 4 && IN.p[0].cell_pixels == 1 && t->picked && !t->copied && l->width >= LANES;
+}
+
 // How far apart the first samples of a vector's lanes can be.
 FN i64 lane_spread(const Axis *axis, int split) {
   return ((__builtin_llabs(axis->step) * ((LANES >> split) - 1) + 0xffffffffLL) >> 32) + (1 << split) - 1;
@@ -47,7 +52,8 @@ FN void plan_strip(const Layer *l, int pass, Strip *t, Rect r, float **scratch) 
   t->copied = axes[0].taps == 1 && axes[0].step == 1LL << 32 && all.end - all.start == t->count;
   t->picked = axes[0].taps == 1 && axes[1].taps == 1 && !(MIX && l->premultiplied != 0.0f);
   t->down = tabulate(&axes[1], r.y0, r.y1 - r.y0, 0, down_gain(pass), scratch);
-  if (!t->copied) plan_across(&axes[0], t, r.x0, scratch);
+  if (picks_words(l, t)) t->across = tabulate(&axes[0], r.x0, t->count, 0, 1.0f, scratch);
+  else if (!t->copied) plan_across(&axes[0], t, r.x0, scratch);
   const int from = t->cells.from * IN.c[pass].per_cell;
   EACH(c, if (in_pass(pass, c)) {
     // Taps past a window's end weigh nothing, but what they multiply must be a number.
@@ -130,6 +136,25 @@ FN void straighten(const Layer *l, int pass, const Strip *t) {
   }
 }
 
+FN void pick_words(const Layer *l, const Strip *strip, Taps taps) {
+  const Strip t = *strip;
+  const float *row = (const float *)row_of(&l->planes[0], taps.row);
+  const u8 *ahead = row_of(&l->planes[0], taps.row + taps.ahead);
+  const int last = l->width - LANES;
+  for (int i = 0; i < t.count; i += LANES) {
+    const int *starts = t.across.starts + i, end = most(starts[0], starts[LANES - 1]);
+    Floats words = {0};
+    for (int next = least(starts[0], starts[LANES - 1]); next <= end; next += LANES) {
+      const int from = least(next, last);
+      const Ints index = *(const Ints *)starts - from;
+      prefetch_bytes(ahead + 4 * from, 4 * LANES);
+      words = choose(index >= 0, pick(row + from, index, 1), words);  // lanes beyond this vector are put right by a later one
+    }
+    const Ints cells = (Ints)words;
+    EACH(c, if (in_pass(0, c)) *(Floats *)(t.resampled[c] + i) = lane_samples(l, c, 0, &cells) * sample_unit(c, 0))
+  }
+}
+
 // How many rows of the output ahead the input is asked for.
 #define ROWS_AHEAD 2
 
@@ -140,6 +165,10 @@ FN void resample_row(const Layer *l, int pass, Strip *t, int y) {
   const Taps taps = {down->starts[i], down->lengths[i], weights_of(down, i), down->starts[least(i + ROWS_AHEAD, down->lanes - 1)] - down->starts[i]};
   if (t->picked && t->held == taps.row) return;
   t->held = taps.row;
+  if (picks_words(l, t)) {
+    pick_words(l, t, taps);
+    return;
+  }
   if (t->picked) filter_down(l, pass, taps, t->cells, t->filtered, 0);
   else filter_down(l, pass, taps, t->cells, t->filtered, 1);
   if (!t->copied) filter_across(t, pass);

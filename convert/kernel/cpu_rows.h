@@ -49,7 +49,8 @@ FN void average_rows(const Args *a, float *(*full)[4], Rows rows, int from, int 
   const float upper = a->upper_row;
   float *in[3 * ROOM_Y][4];
   __builtin_memcpy(in, full, sizeof in);
-  INDEPENDENT for (int i = from; i < from + whole_vectors(to - from); i++) {
+  // With a margin, GCC leaves at least one turn to scalar code. Given no spare turn, it would leave a whole vector.
+  INDEPENDENT for (int i = from; i < from + whole_vectors(to - from) + MARGIN_X; i++) {
     float sums[4];
     EACH(c, if (c == 1 || c == 2 || (c == ALPHA && weighted)) {
       float columns[3 * ROOM_X] = {0.0f};

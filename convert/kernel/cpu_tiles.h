@@ -13,8 +13,9 @@ FN void start_painter(const Layer *l, Painter *p, Rect tile, float **scratch) {
   if (GATHER < 0 && !is_empty(overlap(l->into, tile))) start_passes(l, p->passes, tile, scratch);
   if (REACH) p->decoded = decode_tile(l, tile, scratch);
   p->rows = take_rows(scratch, tile.x1 - tile.x0);
+  // A line of its own is aligned where its margin starts.
   for (int j = 0; j < ROOM_Y + OUT.sub_y; j++) {
-    EACH(c, p->full[j][c] = j >= ROOM_Y && OUT.c[c].sub_x == 1 ? p->rows.v[j - ROOM_Y][c] : take_floats(scratch, tile.x1 - tile.x0))
+    EACH(c, p->full[j][c] = j >= ROOM_Y && OUT.c[c].sub_x == 1 ? p->rows.v[j - ROOM_Y][c] : take_floats(scratch, tile.x1 - tile.x0) + MARGIN_X)
   }
 }
 
