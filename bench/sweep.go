@@ -95,6 +95,7 @@ func (s *session) sweep(id string, onCPU bool) []result {
 		}
 		w.measure(cases)
 		for _, hood := range all[:n] {
+			w.confirm(hood)
 			for _, line := range found.add(id, hood) {
 				s.record(line)
 			}
@@ -162,9 +163,24 @@ func (w sweeper) measure(cases []*sweepCase) {
 		}
 		// The best run counts, since whatever else the machine does can only add to it.
 		if f.ok() {
-			f.Samples = []float64{slices.Min(f.Samples)}
+			f.Samples = []float64{slices.Min(append(f.Samples, places[i].Samples...))}
 		}
 		*places[i] = f
+	}
+}
+
+// confirm times a neighbourhood again while something in it stands out, as that may only be a busy machine.
+func (w sweeper) confirm(n neighbourhood) {
+	tries := 1
+	if w.onCPU {
+		tries = 3
+	}
+	for range tries {
+		var f findings
+		if f.add("", n); len(f.cliffs)+len(f.losers)+len(f.slower) == 0 {
+			return
+		}
+		w.measure(n.cases)
 	}
 }
 
