@@ -116,14 +116,14 @@ gstgpu_standard float powf(float x, float y) {
   return (y == 0.0f) | (x == 1.0f) ? 1.0f : power;
 }
 
-gstgpu_inline double gstgpu_fraction(double x) { return x - __builtin_rint(x); }
+gstgpu_inline double gstgpu_off_whole(double x) { return x - __builtin_rint(x); }
 
 // The sine of x plus so many quarter turns. 1/2π comes in pieces of 29 bits, whose products with a float are exact,
 // so that whole turns can be taken off an angle of any size.
 gstgpu_inline float gstgpu_sine(float x, int ahead) {
-  double turns = gstgpu_fraction(gstgpu_fraction(x * 0x517cc1bp-29) + gstgpu_fraction(x * 0xe4e4415p-58));
-  turns += gstgpu_fraction(x * 0x53f84eap-87) + gstgpu_fraction(x * 0x1f47d4d3p-116);
-  turns += gstgpu_fraction(x * 0xee06db1p-145) + x * 0x1.2b32788720840p-147;
+  double turns = gstgpu_off_whole(gstgpu_off_whole(x * 0x517cc1bp-29) + gstgpu_off_whole(x * 0xe4e4415p-58));
+  turns += gstgpu_off_whole(x * 0x53f84eap-87) + gstgpu_off_whole(x * 0x1f47d4d3p-116);
+  turns += gstgpu_off_whole(x * 0xee06db1p-145) + x * 0x1.2b32788720840p-147;
   double quarters = __builtin_rint(4.0 * turns);
   float r = (float)((4.0 * turns - quarters) * 1.5707963267948966), q = r * r;
   float sine = r + r * q * (-1.0f / 6 + q * (1.0f / 120 + q * (-1.0f / 5040 + q * (1.0f / 362880))));
