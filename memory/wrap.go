@@ -22,7 +22,7 @@ type Loan struct {
 	// Stream has the queued work that fills the memory. It is nil if the contents are complete.
 	Stream *device.Stream
 	// Release, unless nil, is called once, on any goroutine, when the pipeline and the device have both finished
-	// with the memory. It is not called if Wrap fails.
+	// with the memory. It is not called if Wrap fails. A panic in it goes to GStreamer's log.
 	Release func()
 }
 

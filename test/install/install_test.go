@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/recipes"
 )
 
 const module = "github.com/gstgpu/gstgpu"
@@ -34,6 +35,7 @@ func TestMesonInstall(t *testing.T) {
 	s.mainJob(prefix)
 	s.expect("cpu", filepath.Join(prefix, "bin/gstgpu"), "devices")
 	s.run("gst-launch-1.0", "videotestsrc", "num-buffers=1", "!", "gpukernel", "location=prefix/share/gstgpu/kernels/sepia.cu", "!", "fakesink")
+	s.cook(recipes.Wall)
 }
 
 func TestBundleAsATarball(t *testing.T) {
@@ -49,6 +51,7 @@ func TestBundleAsATarball(t *testing.T) {
 	s.mainJob(home, run)
 	s.expect("cpu", run, "gstgpu", "devices")
 	s.expect(filepath.Join(home, "lib/gstreamer-1.0/libgstnvcodec.so"), run, "gst-inspect-1.0", "nvcodec")
+	s.cook(recipes.Conference, run)
 
 	// Only the C library may come from the host.
 	plugins, _ := filepath.Glob(filepath.Join(home, "lib/gstreamer-1.0/*.so"))
@@ -93,11 +96,14 @@ func TestNewModuleGetsUsFromGit(t *testing.T) {
 	s.run("mkdir", "app")
 	s.dir = s.path("app")
 	s.write("go.mod", []byte(goMod))
-	s.run("cp", filepath.Join(s.checkout, "examples/convert/main.go"), ".")
+	for _, name := range []string{"main.go", "room.go", "tile.go"} {
+		s.run("cp", filepath.Join(s.checkout, "examples/conference", name), ".")
+	}
 	s.run("go", "get", module+"/plugin@v0.1.0", ".")
 	s.run("go", "build", "-o", "app")
 	s.expect(module+"\tv0.1.0", "go", "version", "-m", "app")
-	s.expect("NV12 1920x1080 to RGBA 1280x720", "./app")
+	s.expect("recorded meeting.mkv", "./app")
+	recipes.CheckMeeting(t, s.path("meeting.mkv"))
 }
 
 func TestPythonProgram(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/recipes"
 )
 
 // A shell runs commands in a folder outside the checkout, with no plugin of ours in reach.
@@ -54,6 +55,14 @@ func (s *shell) mainJob(home string, prefix ...string) {
 	s.Helper()
 	s.expect(filepath.Join(home, "lib/gstreamer-1.0/libgstgpu.so"), append(prefix, "gst-inspect-1.0", "gpu")...)
 	s.convertOrange(append(prefix, "gst-launch-1.0")...)
+}
+
+// cook runs a recipe of the manual, after a command such as a bundle's run, and checks what it writes.
+func (s *shell) cook(r recipes.Recipe, prefix ...string) {
+	s.Helper()
+	r.Prepare(s.T, s.dir)
+	s.run(append(prefix, "sh", "-e", "recipe.sh")...)
+	r.Check(s.T, s.dir)
 }
 
 // convertOrange runs the main job with a command that is, or ends in, gst-launch-1.0.

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/recipes"
 )
 
 const frames = 10
@@ -64,13 +65,16 @@ func TestSystemPackage(t *testing.T) {
 		video = append(video, scene(frame, 1280, 720, 0, 1, 2)...)
 	}
 	s.write("trial/in.yuv", video)
+	s.run("mkdir", "trial/ladder")
+	recipes.Ladder.Prepare(t, s.path("trial/ladder"))
 	s.run("cp", filepath.Join(s.checkout, "test/install/testdata/new-user.sh"), "trial")
 	// The root reaches the archive as this machine does.
 	s.write("apt.conf", []byte(s.run("apt-config", "dump", "Acquire::http", "Acquire::https", "Acquire::Check-Valid-Until", "Acquire::Check-Date")))
 	suite := strings.TrimSpace(s.run("sh", "-c", ". /etc/os-release && echo $VERSION_CODENAME"))
 	s.run("mmdebstrap", "--variant=apt", "--aptopt="+s.path("apt.conf"), "--dpkgopt=force-unsafe-io", "--customize-hook=copy-in trial /",
 		`--customize-hook=chroot "$1" env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root sh /trial/new-user.sh`,
-		"--customize-hook=copy-out /trial/out.yuv .", suite, os.DevNull)
+		"--customize-hook=copy-out /trial/out.yuv /trial/ladder .", suite, os.DevNull)
+	recipes.Ladder.Check(t, s.path("ladder"))
 
 	const size = 640 * 360 * 3 / 2
 	out := s.read("out.yuv")
@@ -107,22 +111,22 @@ func TestSystemDemo(t *testing.T) {
 	}
 
 	printed := s.run(dev, "demo")
-	if !regexp.MustCompile(`device: +\S.*\nconversion: NV12 1920x1080 to RGBA 1280x720\nframe rate: [1-9]\d* frames a second, over 300,`).MatchString(printed) {
+	if !regexp.MustCompile(`device: +\S.*\nframe rate: [1-9]\d* frames a second.*\npicture: +demo.png\n$`).MatchString(printed) || strings.Contains(printed, "WARNING") {
 		t.Errorf("the demo printed:\n%s", printed)
 	}
-	expectPixel(275, 240, [3]uint32{255, 255, 0})
+	expectPixel(289, 90, [3]uint32{255, 247, 217}) // the sun, in the first tile
 
 	const name = `a "name" ! with spaces.png`
 	s.run(strings.Fields(`gst-launch-1.0 videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xfffa780a !
 		video/x-raw,format=RGBA,width=99,height=99 ! pngenc ! filesink location=square.png`)...)
 	s.run("mv", "square.png", name)
-	s.expect("RGBA 99x99 to RGBA 1280x720", dev, "demo", name)
-	expectPixel(640, 360, [3]uint32{0xfa, 0x78, 0x0a})
-	expectPixel(100, 360, [3]uint32{0, 0, 0})
+	s.run(dev, "demo", name)
+	expectPixel(216, 125, [3]uint32{0xfa, 0x78, 0x0a})
+	expectPixel(40, 125, [3]uint32{0, 0, 0})
 
 	cmd := exec.Command(dev, "demo", filepath.Join(s.checkout, "go.sum"))
 	cmd.Dir, cmd.Env = s.dir, s.env
-	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "ERROR") {
+	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "the demo failed") {
 		t.Errorf("a file that is no video gave %v:\n%s", err, out)
 	}
 	if _, err := os.Stat(s.path("downloads/gstreamer")); err == nil {

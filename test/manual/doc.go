@@ -5,4 +5,6 @@
 //
 // Its folder holds in.mp4, in.webm, in.png, in.jpg, logo.png, links to the repository's folders, and each fenced block
 // of the page whose first line is a comment that names it, such as "// sepia.cu".
+//
+// The recipes are run whole, on every device, and package recipes checks what they write.
 package manual

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gstgpu/gstgpu/test/devtest"
+	"github.com/gstgpu/gstgpu/test/recipes"
 )
 
 const root = "../.."
@@ -28,7 +29,7 @@ var (
 func pages(t *testing.T) map[string]string {
 	names, _ := filepath.Glob(root + "/docs/*.md")
 	texts := map[string]string{}
-	for _, name := range append(names, root+"/README.md") {
+	for _, name := range append(names, root+"/README.md", root+"/CONTRIBUTING.md") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -119,6 +120,9 @@ func TestPipelines(t *testing.T) {
 	}
 	count := 0
 	for name, page := range pages(t) {
+		if strings.HasPrefix(filepath.Base(name), "recipe-") {
+			continue // TestRecipes runs them
+		}
 		examples, files := pipelines(page)
 		count += len(examples)
 		for i, e := range examples {
@@ -134,6 +138,21 @@ func TestPipelines(t *testing.T) {
 	}
 	if count == 0 {
 		t.Error("the manual has no pipelines")
+	}
+}
+
+func TestRecipes(t *testing.T) {
+	devtest.Prefix(t, "GSTGPU_GST_PREFIX")
+	all := map[string]recipes.Recipe{"wall": recipes.Wall, "ladder": recipes.Ladder, "ladder-hdr": recipes.LadderFromHDR, "conference": recipes.Conference}
+	for name, recipe := range all {
+		t.Run(name, func(t *testing.T) {
+			for _, v := range devtest.Vendors(t) {
+				dir := t.TempDir()
+				recipe.Prepare(t, dir)
+				run(t, dir, fmt.Sprintf("GST_GPU_VENDOR=%v sh -e recipe.sh", v))
+				recipe.Check(t, dir)
+			}
+		})
 	}
 }
 

@@ -25,5 +25,8 @@ gst-launch-1.0 -q filesrc location=out.mp4 ! decodebin ! video/x-raw,width=640,h
 	videoconvert ! video/x-raw,format=YV12 ! filesink location=out.yuv
 gst-launch-1.0 -q videotestsrc num-buffers=1 ! gpukernel location=/usr/share/gstgpu/kernels/sepia.cu ! fakesink
 
+install gstreamer1.0-x
+(cd ladder && cp /usr/share/gstgpu/kernels/logo.cu . && sh -e recipe.sh)
+
 dpkg --purge gstgpu
 if gst-inspect-1.0 gpuconvertscale; then exit 1; fi
