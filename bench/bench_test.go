@@ -164,18 +164,20 @@ func TestRunAndRender(t *testing.T) {
 
 func TestChartScalesBars(t *testing.T) {
 	line := func(peer float64) result {
-		return result{Work: "a < b", Ours: figure{Samples: []float64{1}}, Peers: []figure{{Samples: []float64{peer}}}, Target: target{Ratio: 2}}
+		return result{Work: "a < b", Ours: figure{Samples: []float64{1}}, Peers: []figure{{Samples: []float64{peer}}}}
 	}
+	ourselves := line(2)
+	ourselves.Peers[0].Name = "ours, at another size"
 	var svg struct {
 		Rects []struct {
 			Width string `xml:"width,attr"`
 			Fill  string `xml:"fill,attr"`
 		} `xml:"rect"`
 	}
-	if err := xml.Unmarshal([]byte(report{Results: []result{line(1), line(3)}}.chart()), &svg); err != nil {
+	if err := xml.Unmarshal([]byte(report{Results: []result{line(0.5), line(3), ourselves}}.chart()), &svg); err != nil {
 		t.Fatal(err)
 	}
-	if bars := svg.Rects[1:]; len(bars) != 2 || bars[0].Width != "76.0" || bars[1].Width != "228.0" || bars[0].Fill == bars[1].Fill {
+	if bars := svg.Rects[1:]; len(bars) != 2 || bars[0].Width != "38.0" || bars[1].Width != "228.0" || bars[0].Fill == bars[1].Fill {
 		t.Errorf("bars: %+v", bars)
 	}
 }
