@@ -59,13 +59,13 @@ func record(ctx context.Context, to recording, steps []step, pause time.Duration
 		return err
 	}
 	defer r.close()
-	err = r.wait(ctx, 0)
+	err = r.settle(ctx)
 	for _, next := range steps {
 		if err == nil {
 			err = next(r)
 		}
 		if err == nil {
-			err = r.wait(ctx, pause)
+			err = r.wait(ctx, r.now()+pause)
 		}
 	}
 	if errors.Is(err, context.Canceled) {

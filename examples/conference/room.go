@@ -131,12 +131,17 @@ func (r *room) arrange() {
 	}
 }
 
-// wait lets the mix record until some time from now, and sees out those who have faded meanwhile.
-func (r *room) wait(ctx context.Context, d time.Duration) error {
-	until := d
-	if d > 0 { // otherwise the first frame is enough, and there may be no clock yet
-		until += r.now()
+// settle waits for the first frame, and then for the mix to make up the time that it took. With an empty kernel cache
+// that is seconds, and a mix that is catching up does not wait for any camera.
+func (r *room) settle(ctx context.Context) error {
+	if err := r.wait(ctx, 0); err != nil {
+		return err
 	}
+	return r.wait(ctx, time.Duration(r.pipeline.GetCurrentRunningTime()))
+}
+
+// wait lets the mix record until a position, and sees out those who have faded meanwhile.
+func (r *room) wait(ctx context.Context, until time.Duration) error {
 	for {
 		if m := r.pipeline.GetBus().TimedPopFiltered(gst.ClockTime(20*time.Millisecond), gst.MessageError); m != nil {
 			_, err := m.ParseError()
