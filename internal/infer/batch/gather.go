@@ -157,11 +157,16 @@ func (p preparer) zero(b *device.Buffer) error {
 // of them together is compiled in the background. Meanwhile each part takes a launch, of the program that its client has
 // had compiled. That is also how a frame that cannot be converted is kept from failing the others.
 func (p preparer) convert(t *batch, parts []part, sent []convert.TensorPlan) {
-	if p.launch(t, parts, sent, false) == nil {
+	err := p.launch(t, parts, sent, false)
+	if err == nil {
 		return
 	}
+	// A failure of the device is no one frame's fault, and every stream in the batch hears of it.
+	deviceFailed := errors.Is(err, device.ErrOutOfMemory) || errors.Is(err, device.ErrLost)
 	for i := range parts {
-		parts[i].err = p.launch(t, parts[i:i+1], nil, true)
+		if parts[i].err = err; !deviceFailed {
+			parts[i].err = p.launch(t, parts[i:i+1], nil, true)
+		}
 	}
 }
 
