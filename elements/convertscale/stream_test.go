@@ -74,6 +74,7 @@ func TestSizesCompileNoMoreThanEachSchedule(t *testing.T) {
 		p, start := play(t, d, "gpuconvertscale add-borders=false", "video/x-raw"), stats.Compiles.Load()
 		for _, c := range [][4]int{
 			{160, 90, 100, 60}, {320, 180, 100, 60}, {320, 180, 160, 90}, {333, 181, 41, 23}, {64, 48, 200, 150}, {64, 48, 64, 48}, {64, 48, 64, 20},
+			{640, 360, 20, 12},
 		} {
 			p.Set("caps", "caps", fmt.Sprintf("video/x-raw,format=RGBA,width=%d,height=%d", c[2], c[3]))
 			in := noise(picture("NV12", c[0], c[1]))

@@ -48,7 +48,8 @@ var basicJobs = []job{
 
 var furtherJobs = []job{
 	{name: "deinterlace", text: "gpudeinterlace mode=interlaced", doubles: true},
-	{name: "stats", text: "gpuupload ! gpustats histogram=true"},
+	// With a message for every frame, an endless source would post them faster than a test reads them.
+	{name: "stats", text: "gpuupload ! gpustats histogram=true interval=100"},
 	{name: "inputs", text: "tee name=fork ! queue ! echo.input_0 fork. ! queue ! " + echo},
 	{name: "boxes", text: "gpuupload ! " + detect + " ! gpuoverlay redact=pixelate"},
 	{name: "fused", text: "gpuupload ! " + fusedChain + " ! " + raw("NV12", 54, 38)},

@@ -131,8 +131,9 @@ func TestManyPipelinesAtOnce(t *testing.T) {
 		}
 		freeDuring, during := freeMiB(t, v), measure(t)
 		t.Logf("%d pipelines: %+v became %+v; free device memory %d MiB became %d", len(all), before, during, free, freeDuring)
-		// On a GPU, a live stream also has the program for any size compiled, which it does not load.
-		if during.Live.Contexts > 1 || during.Live.Modules != 1 || stats.Compiles.Load() > map[bool]int64{true: 1, false: 2}[v == device.CPU] {
+		// On a GPU, a live stream also has the program for any size compiled, and starts with that if it is ready first.
+		programs := map[bool]int64{true: 1, false: 2}[v == device.CPU]
+		if during.Live.Contexts > 1 || during.Live.Modules < 1 || during.Live.Modules > programs || stats.Compiles.Load() > programs {
 			t.Errorf("they share too little: %+v after %d compiles", during.Live, stats.Compiles.Load())
 		}
 		for _, p := range all {

@@ -79,7 +79,7 @@ func converters() scene {
 func filters() scene {
 	sc := scene{
 		chains: []string{
-			fusedChain, "gpudeinterlace name=fields mode=interlaced ! gpustats name=stats", "gpuwarp name=warp angle=10 ! gpublur name=blur", echo,
+			fusedChain, "gpudeinterlace name=fields mode=interlaced ! gpustats name=stats interval=100", "gpuwarp name=warp angle=10 ! gpublur name=blur", echo,
 			detect + " ! gpuoverlay name=boxes ! timeoverlay ! gpudownload ! video/x-raw",
 		},
 		kernel: "echo",
@@ -89,7 +89,7 @@ func filters() scene {
 		settings: [][]string{
 			{"lut", "strength", "1", "0.5"}, {"effect", "params", "level=1", "level=0.5"}, {"scale", "crop-left", "0", "8"},
 			{"fields", "mode", "interlaced", "interlaced", "disabled"}, {"fields", "fields", "all", "top"}, {"fields", "tff", "tff", "bff"},
-			{"stats", "interval", "0", "7"}, {"warp", "angle", "10", "-33"}, {"blur", "sigma", "0", "2", "2"},
+			{"stats", "interval", "0", "100"}, {"warp", "angle", "10", "-33"}, {"blur", "sigma", "0", "2", "2"},
 			{"infer", "interval", "1", "3"}, {"infer", "batch-size", "1", "8"}, {"infer", "batch-timeout", "0", "2"}, {"infer", "threshold", "0.25", "1"},
 			{"boxes", "labels", "true", "false"}, {"boxes", "label-size", "0", "9"},
 		},

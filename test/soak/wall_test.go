@@ -173,6 +173,7 @@ func (w *wall) churn(random *rand.Rand, length time.Duration) (full, bare usage)
 		w.cameras[i].Load().prune()
 	}
 	w.awaitShown(1)
+	time.Sleep(time.Second) // GLib keeps the threads of stopped tasks for half a second
 	return full, measure(w.t)
 }
 
