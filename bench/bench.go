@@ -1,4 +1,4 @@
-// Package bench times real pipelines of our elements beside their peers. docs/performance.md gives the method.
+// Package bench times real pipelines of our elements beside their peers. docs/benchmark.md gives the method.
 package bench
 
 import (
