@@ -82,10 +82,11 @@ func TestExtremeRatios(t *testing.T) {
 			}
 		}
 		const most = convert.MaxSize
-		onDevices(t, c.String()+"/1080p", try([4]int{1920, 1080, 1, 1}, [4]int{1, 1, 1920, 1080}, [4]int{1920, 1080, 30, 17}))
+		// These are too much work for the GPU's schedules on the host.
+		onDevices(t, c.String()+"/large", try([4]int{1920, 1080, 1, 1}, [4]int{1, 1, 1920, 1080}, [4]int{1920, 1080, 30, 17}, [4]int{most, 1, 1, most}))
 		everywhere(t, c.String()+"/thin", try(
 			[4]int{most, 2, most, 2}, [4]int{most, 4, 3, 2}, [4]int{4, most, 2, 3}, [4]int{3, 2, most, 2}, [4]int{2, 3, 2, most},
-			[4]int{most, 2, most - 1, 3}, [4]int{2, most - 1, 3, most}, [4]int{most, 1, 1, most}, [4]int{640, 360, 1, 1}))
+			[4]int{most, 2, most - 1, 3}, [4]int{2, most - 1, 3, most}, [4]int{most, 1, 1, 64}, [4]int{64, 1, 1, most}, [4]int{640, 360, 1, 1}))
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,10 +34,9 @@ func launches(during func()) int {
 	return int(stats.Launches.Load() - before)
 }
 
-func kernelElement(t *testing.T, k pixeltest.Kernel) string {
-	path := filepath.Join(t.TempDir(), "kernel.cu")
-	devtest.Check(t, os.WriteFile(path, []byte(k.Source), 0o600))
-	return "gpukernel location=" + path
+// kernelElement gives the source inline. A file's name is a part of its program, so each temporary one would compile anew.
+func kernelElement(k pixeltest.Kernel) string {
+	return `gpukernel source="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(k.Source) + `"`
 }
 
 // A member is one element of a random chain, with whatever follows it.
@@ -78,7 +75,7 @@ func newChain(t *testing.T, d *device.Device, dice *rand.Rand, spelt string) *ch
 		i, element := len(c.members), "gpuconvertscale add-borders=false"
 		m := member{Link: reference.Link{Pixel: kernel.Pixel}, source: kernel.Source}
 		if m.Out.Format = convert.Format(word); m.source != "" {
-			element = kernelElement(t, kernel)
+			element = kernelElement(kernel)
 		}
 		text += fmt.Sprintf(" ! %s name=e%d ! capsfilter name=caps%[2]d", element, i)
 		switch dice.IntN(9) {

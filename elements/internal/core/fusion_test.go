@@ -108,7 +108,7 @@ func TestAPromiseStarvesNoPool(t *testing.T) {
 
 func TestAFaultIsBlamedOnItsOwnElement(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
-		broken := kernelElement(t, pixeltest.Kernel{Source: "DEVICE float4 pixel(Image in, int x, int y, Params p) { return nonsense; }"})
+		broken := kernelElement(pixeltest.Kernel{Source: "DEVICE float4 pixel(Image in, int x, int y, Params p) { return nonsense; }"})
 		p := pipetest.Play(t, d, "%s ! %s name=broken ! gpuconvert ! video/x-raw,format=RGBA ! %s", pipetest.In, broken, pipetest.Out)
 		p.Push(noise(picture("NV12", size), 1))
 		if m := p.Failure("nonsense"); m.Source != "broken" {
