@@ -19,7 +19,7 @@ const (
 
 // sunset is a source that needs no file: one painted frame, repeated. The assets are in dir.
 func sunset(dir string) string {
-	return fmt.Sprintf("videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=640,height=360 ! gpukernel location=%q ! imagefreeze",
+	return fmt.Sprintf("videotestsrc num-buffers=1 ! video/x-raw,format=RGBA,width=640,height=360 ! gpukernel location=%q ! imagefreeze",
 		filepath.Join(dir, "sunset.cu"))
 }
 

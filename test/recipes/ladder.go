@@ -24,17 +24,18 @@ const ladderWidth, ladderHeight, ladderFrames, barWidth = 960, 540, 3, 60
 
 var logo = rgb(0, 200, 0)
 
+// The bottom field is the earlier. GStreamer 1.22 loses the order in Matroska, and then takes it to be that.
 func interlacedInputs(t *testing.T, dir string) {
 	var video []byte
 	for frame := range ladderFrames {
 		for y := range ladderHeight {
 			row := bytes.Repeat([]byte{126}, ladderWidth)
-			copy(row[(2*frame+y%2)*barWidth:], bytes.Repeat([]byte{235}, barWidth))
+			copy(row[(2*frame+1-y%2)*barWidth:], bytes.Repeat([]byte{235}, barWidth))
 			video = append(video, row...)
 		}
 		video = append(video, bytes.Repeat([]byte{128}, ladderWidth*ladderHeight/2)...)
 	}
-	launch(t, dir, fmt.Sprintf(`fdsrc ! rawvideoparse format=i420 width=%d height=%d interlaced=true ! video/x-raw,field-order=top-field-first !
+	launch(t, dir, fmt.Sprintf(`fdsrc ! rawvideoparse format=i420 width=%d height=%d interlaced=true ! video/x-raw,field-order=bottom-field-first !
 		matroskamux ! filesink location=in.mkv`, ladderWidth, ladderHeight), video)
 	dressing(t, dir)
 }

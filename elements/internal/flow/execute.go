@@ -92,7 +92,7 @@ func (f *Flow) canRepeat() bool {
 		switch p.Place.kind {
 		case inMain, inSide:
 			h := f.source(p.Place)
-			return h != nil && h.Picture.Picture.Format == p.Format && h.Width == p.Width && h.Height == p.Height
+			return h != nil && h.Format == p.Format && h.Width == p.Width && h.Height == p.Height
 		case inOutput:
 			return p.Picture == f.frame.Out.Picture
 		default:
