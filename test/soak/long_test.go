@@ -27,12 +27,14 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 			}
 			expectNothingLeft(t, "after a cycle of "+job.name)
 		}
-		for n := range len(jobs) {
+		// The threads' heaps take about this many cycles to reach their size.
+		const warmUp = 150
+		for n := range warmUp {
 			cycle(n)
 		}
 		cycles, free, before := count(200, 1000), freeMiB(t, v), measure(t)
 		for n := range cycles {
-			cycle(len(jobs) + n)
+			cycle(warmUp + n)
 		}
 		freeAfter, after := freeMiB(t, v), measure(t)
 		t.Logf("%d cycles: %+v became %+v; free device memory %d MiB became %d", cycles, before, after, free, freeAfter)
