@@ -42,7 +42,9 @@ func CheckMeeting(t *testing.T, path string) {
 		t.Fatalf("the meeting lasts %d quarters of a second, want 12 seconds", len(frames))
 	}
 	wall := rgb(0x20, 0x24, 0x28)
-	expect(t, "the empty room", frames[0], image.Pt(320, 100), wall)
+	if !slices.ContainsFunc(frames, func(f *image.RGBA) bool { return share(f, image.Rect(0, 300, 1280, 340), wall) == 1 }) {
+		t.Error("no frame shows the empty room")
+	}
 	if !slices.ContainsFunc(frames, func(f *image.RGBA) bool {
 		// The gaps cross in the middle. The last camera's pattern has white, and the first one's has yellow.
 		return share(f, image.Rect(636, 20, 644, 700), wall) > 0.9 && share(f, image.Rect(20, 356, 1260, 364), wall) > 0.9 &&
