@@ -3,6 +3,7 @@
 package recipes
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"os"
@@ -60,7 +61,7 @@ func launch(t *testing.T, dir, pipeline string, input []byte) []byte {
 	t.Helper()
 	var log strings.Builder
 	cmd := exec.CommandContext(t.Context(), "gst-launch-1.0", append([]string{"-q"}, strings.Fields(pipeline)...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(string(input)), &log
+	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), &log
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", pipeline, err, &log)
@@ -96,12 +97,12 @@ func expect(t *testing.T, what string, frame *image.RGBA, at image.Point, want c
 	}
 }
 
-// share gives how much of an area has a colour.
-func share(frame *image.RGBA, area image.Rectangle, c color.RGBA) float64 {
+// shareWhere gives how much of an area passes a test.
+func shareWhere(frame *image.RGBA, area image.Rectangle, passes func(color.RGBA) bool) float64 {
 	count := 0
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
-			if near(frame.RGBAAt(x, y), c) {
+			if passes(frame.RGBAAt(x, y)) {
 				count++
 			}
 		}
@@ -109,18 +110,15 @@ func share(frame *image.RGBA, area image.Rectangle, c color.RGBA) float64 {
 	return float64(count) / float64(area.Dx()*area.Dy())
 }
 
+// share gives how much of an area has a colour.
+func share(frame *image.RGBA, area image.Rectangle, want color.RGBA) float64 {
+	return shareWhere(frame, area, func(c color.RGBA) bool { return near(c, want) })
+}
+
 // expectText requires that a part of an area is bright in every channel, as white letters are, but not most of it.
 func expectText(t *testing.T, what string, frame *image.RGBA, area image.Rectangle) {
 	t.Helper()
-	count := 0
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			if c := frame.RGBAAt(x, y); min(c.R, c.G, c.B) > 160 {
-				count++
-			}
-		}
-	}
-	if part := float64(count) / float64(area.Dx()*area.Dy()); part < 0.01 || part > 0.5 {
+	if part := shareWhere(frame, area, func(c color.RGBA) bool { return min(c.R, c.G, c.B) > 160 }); part < 0.01 || part > 0.5 {
 		t.Errorf("%s: %.1f%% of %v is white, which is not text", what, 100*part, area)
 	}
 }
