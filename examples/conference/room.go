@@ -79,8 +79,12 @@ func (r *room) join(name, source string) error {
 	r.arrange()
 	// If the recording has fallen behind the clock, the camera's frames must not lie in its future.
 	bin.GetStaticPad("src").SetOffset(int64(r.now()) - int64(r.pipeline.GetCurrentRunningTime()))
+	// The lock keeps a pipeline that is still changing state from starting the camera before it is linked.
+	bin.SetLockedState(true)
 	r.pipeline.Add(bin)
-	if bin.GetStaticPad("src").Link(t.pad) != gst.PadLinkOK || !bin.SyncStateWithParent() {
+	link := bin.GetStaticPad("src").Link(t.pad)
+	bin.SetLockedState(false)
+	if link != gst.PadLinkOK || !bin.SyncStateWithParent() {
 		return fmt.Errorf("%s cannot join: the camera gives no raw video, or does not start", name)
 	}
 	return nil

@@ -14,10 +14,14 @@ func (p *Pipeline) Attach(name, description, mixer string) string {
 		p.t.Fatalf("cannot parse %s", description)
 	}
 	C.gst_object_set_name(&bin.object, cstr(name))
+	// A pipeline that is still changing state would start the source before it is linked.
+	C.gst_element_set_locked_state(bin, C.TRUE)
 	C.gst_bin_add((*C.GstBin)(unsafe.Pointer(p.bin)), bin)
 	pad := C.gst_element_request_pad_simple((*C.GstElement)(p.Element(mixer)), cstr("sink_%u"))
 	defer C.gst_object_unref(C.gpointer(pad))
-	if C.gst_pad_link((*C.GstPad)(p.Pad(name+".src")), pad) != C.GST_PAD_LINK_OK || C.gst_element_sync_state_with_parent(bin) == 0 {
+	link := C.gst_pad_link((*C.GstPad)(p.Pad(name+".src")), pad)
+	C.gst_element_set_locked_state(bin, C.FALSE)
+	if link != C.GST_PAD_LINK_OK || C.gst_element_sync_state_with_parent(bin) == 0 {
 		p.t.Fatalf("cannot link and start %s", description)
 	}
 	return mixer + "." + take(C.gst_object_get_name(&pad.object))

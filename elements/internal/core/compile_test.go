@@ -55,10 +55,13 @@ func camera(pattern, format string, size image.Point) string {
 		pattern, format, size.X, size.Y)
 }
 
-// shows names the strongest primary at a pixel of the next RGBA frame.
+// shows names the primary at a pixel of the next RGBA frame, or gives its values if it is none.
 func shows(p *pipetest.Pipeline, x int) string {
 	f := p.Pull()
 	rgb := []int{f.At(0, x, 2), f.At(1, x, 2), f.At(2, x, 2)}
+	if sorted := slices.Sorted(slices.Values(rgb)); sorted[2]-sorted[1] < 128 {
+		return fmt.Sprint(rgb)
+	}
 	return []string{"red", "green", "blue"}[slices.Index(rgb, slices.Max(rgb))]
 }
 
@@ -80,7 +83,8 @@ func TestALiveMixPlaysOnWhileAnInputCompiles(t *testing.T) {
 	comesToShow := func(colour string) { eventually(t, "the mix is "+colour, func() bool { return shows(p, 2) == colour }) }
 	comesToShow("blue")
 	compiler.shut()
-	red := p.Attach("red", camera("red", "RGBA", size.Div(2)), "mix")
+	// An input like the output would not do. A mix that starts before its first input has the program for that already.
+	red := p.Attach("red", camera("red", "BGRA", size.Div(2)), "mix")
 	keepsShowing(t, p, 2, "blue")
 	eventually(t, "progress is told", func() bool { return len(p.Messages("progress")) > 0 })
 	keepsShowing(t, p, 2, "blue")
