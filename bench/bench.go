@@ -51,7 +51,7 @@ func Main(w Workers, args []string, out io.Writer) error {
 		s.only, err = regexp.Compile(text)
 		return err
 	})
-	flags.StringVar(&s.h264, "h264", "", "the row resnet decodes this `FILE` of 1080p H.264, with no container")
+	flags.StringVar(&s.h264, "h264", "", "the rows decoded and resnet play this `FILE` of 1080p H.264, with no container")
 	flags.Usage = func() { usage(flags) }
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return nil

@@ -56,6 +56,24 @@ func TestEveryKindOfPipelineRuns(t *testing.T) {
 	})
 }
 
+func TestStreamsAreTimedOverAllTheirSinks(t *testing.T) {
+	s := newSession(t, nil)
+	timed := func(chain string) figure {
+		return s.time(pace{40, 2}, entrant{"", s.host("streams", self), worker.Job{Streams: &worker.Streams{Chain: chain, Copies: 4}}})[0]
+	}
+	// A busy machine can only make it slower than four streams of 50 frames a second, or bunch up a few frames.
+	if f := timed("fakesrc ! identity sleep-time=20000"); len(f.Samples) != 2 || f.median() < 4000 {
+		t.Errorf("steady streams: %+v", f)
+	}
+	for chain, cause := range map[string]string{
+		"fakesrc num-buffers=2": "ended", "nosuchsrc": "nosuchsrc", "fakesrc ! identity error-after=3": "identity", "filesrc location=/no/such": "filesrc",
+	} {
+		if f := timed(chain); f.ok() || !strings.Contains(f.Error, cause) {
+			t.Errorf("%s: want a failure that says %q, got %+v", chain, cause, f)
+		}
+	}
+}
+
 func TestOverlayRowsDrawOnEveryFrame(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		s, f := newSession(t, d), frame("NV12", 320, 180)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	_ "embed"
 	"errors"
-	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"time"
 
@@ -122,8 +120,7 @@ var resnetWorker string
 // resnet compares the whole job with the slower of its two halves, each alone.
 func resnet(s *session, id string) []result {
 	r := result{ID: id, Unit: microsAFrame, Target: target{Ratio: 0.9}}
-	if s.h264 == "" {
-		fmt.Fprintln(os.Stderr, id, "is left out: it needs -h264 FILE")
+	if s.lacksClip(id) {
 		return nil
 	}
 	h := s.host("ResNet", []string{"python3", "-B", "-c", resnetWorker, s.h264}, "PYTHONPATH="+s.python, s.vendorVariable())

@@ -60,6 +60,7 @@ var conversionRows = []row{
 	{"boxes", "100 labelled boxes on 1080p NV12, in place", "", labelledBoxes},
 	{"tensor", "1080p NV12 to a 640x640 letterboxed float tensor", "", tensors},
 	{"batch", "32 frames of 1080p NV12 to one 640x640 letterboxed half tensor", "infer", batches},
+	{"decoded", "16 NVDEC streams of 1080p, each to 360p RGBA; needs -h264", "", decoded},
 	{"resnet", "16 NVDEC streams of 1080p through ResNet-50; needs -h264", "infer", resnet},
 	{"flat", "Time for each pixel from 4K to 16K", "", flatness},
 	{"first", "First frame in a new process, with warm caches", "", firstFrame},

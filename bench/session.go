@@ -55,7 +55,7 @@ type session struct {
 	baseline string
 	// kernels is the folder of the shipped kernels.
 	kernels string
-	// python is the folder of the Python examples, and h264 the file that the row resnet decodes, or empty.
+	// python is the folder of the Python examples, and h264 the file that the rows decoded and resnet play, or empty.
 	python, h264 string
 	// against is the benchmark program of another commit, or empty.
 	against  string

@@ -42,9 +42,10 @@ type Resize struct {
 	Matrix []float64 `json:",omitempty"`
 }
 
-// Job is what to time. One of the first four fields is set.
+// Job is what to time. One of the first five fields is set.
 type Job struct {
 	Pipeline *Pipeline `json:",omitempty"`
+	Streams  *Streams  `json:",omitempty"`
 	NPP      *Resize   `json:",omitempty"`
 	Swscale  *Resize   `json:",omitempty"`
 	// Torch names a function of the benchmark's Python worker, which speaks the same protocol.
@@ -140,6 +141,8 @@ func open(j Job) (subject, error) {
 	switch {
 	case j.Pipeline != nil:
 		return openPipelines(*j.Pipeline)
+	case j.Streams != nil:
+		return openStreams(*j.Streams)
 	case j.NPP != nil:
 		return openNPP(*j.NPP)
 	case j.Swscale != nil:
