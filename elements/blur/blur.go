@@ -22,7 +22,7 @@ var Element elements.Element = elements.Processor[settings]{
 
 const (
 	// Up to widestSigma, a blur is done as it is. Past that, the picture is shrunk until the blur is smallSigma.
-	widestSigma = 3
+	widestSigma = 3.5
 	smallSigma  = 2
 	// A blur that spans more than 1/edgeShare of the picture is shrunk only to fineSigma, since shrinking is least exact at the edges.
 	edgeShare = 32
@@ -40,12 +40,12 @@ func process(f *elements.Frame, s settings) error {
 	}
 	const fewest = 16
 	ratio = min(ratio, float64(min(in.Width, in.Height))/fewest)
-	if s.Sigma <= widestSigma || ratio < widestSigma/float64(smallSigma) {
+	if s.Sigma <= widestSigma || ratio < widestSigma/smallSigma {
 		f.Convert(in, f.Out, convert.Options{Blur: s.Sigma})
 		return nil
 	}
 	between := in.Picture
-	between.Format, between.Colour.FullRange = "RGBA64_LE", true
+	between.Format = deepFormatLike(in.Format)
 	between.Width, between.Height = int(math.Round(float64(in.Width)/ratio)), int(math.Round(float64(in.Height)/ratio))
 	small, blurred := f.Scratch(between), f.Scratch(between)
 	// Shrinking and enlarging each blur by a triangle, whose variance is a sixth of a sample.
@@ -54,4 +54,18 @@ func process(f *elements.Frame, s settings) error {
 	f.Convert(small, blurred, convert.Options{Blur: math.Sqrt(sigma*sigma - 2.0/6)})
 	f.Convert(blurred, f.Out, convert.Options{})
 	return nil
+}
+
+// deepFormatLike gives a format of 16 bits with the same components and no subsampling. Colours then need no
+// converting, and those outside the range of RGB are not clipped.
+func deepFormatLike(f convert.Format) convert.Format {
+	switch {
+	case f.IsRGB():
+		return "RGBA64_LE"
+	case f.Bits(3) > 0:
+		return "AYUV64"
+	case f.Bits(1) == 0:
+		return "GRAY16_LE"
+	}
+	return "Y444_16LE"
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/test/devtest"
 	"github.com/gstgpu/gstgpu/test/oracle"
@@ -57,7 +58,7 @@ func hard(width, height int) *reference.Frame {
 }
 
 func TestIsWithin45dBOfATrueGaussian(t *testing.T) {
-	cases := map[*reference.Frame][]float64{hard(333, 270): {0.3, 1, 1.5, 2, 2.1, 3, 5, 8, 9, 30, 100, 256}, hard(40, 1): {1.5, 4, 256}}
+	cases := map[*reference.Frame][]float64{hard(333, 270): {0.3, 1, 1.5, 2, 2.1, 3.5, 3.6, 5, 8, 9, 30, 100, 256}, hard(40, 1): {1.5, 4, 256}}
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		p := pipetest.Play(t, d, "%s ! gpublur name=it ! %s", pipetest.In, pipetest.Out)
 		for in, sigmas := range cases {
@@ -67,6 +68,31 @@ func TestIsWithin45dBOfATrueGaussian(t *testing.T) {
 					t.Errorf("%dx%d, sigma %v: %.1f dB", in.Width, in.Height, sigma, got)
 				} else {
 					t.Logf("%dx%d, sigma %v: %.1f dB", in.Width, in.Height, sigma, got)
+				}
+			}
+		}
+	})
+}
+
+// A wide blur of YUV or grey goes through pictures of another kind than one of RGB does.
+func TestWideBlursOfOtherFormats(t *testing.T) {
+	rgb := hard(334, 270)
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		for _, format := range []convert.Format{"NV12", "GRAY8"} {
+			in := reference.NewFrame(pixeltest.Picture(format, rgb.Width, rgb.Height), reference.Spacing{}).Paint(func(c, x, y int) int {
+				return rgb.At((c+2)%3, x, y)
+			})
+			p := pipetest.Play(t, d, "%s ! gpublur name=it ! %s", pipetest.In, pipetest.Out)
+			for _, sigma := range []float64{3.6, 8, 30} {
+				exact := reference.Plan(convert.Plan{In: in.Picture, Out: in.Picture, Options: convert.Options{Blur: sigma}}, in)
+				want := reference.NewFrame(in.Picture, reference.Spacing{}).Paint(func(c, x, y int) int {
+					code, _ := exact.At(c, x, y)
+					return int(math.Round(code))
+				})
+				p.Set("it", "sigma", fmt.Sprint(sigma))
+				got := oracle.PSNR(oracle.Packed(p.Through(in).Frame), oracle.Packed(want))
+				if t.Logf("%s, sigma %v: %.1f dB", format, sigma, got); got < 45 {
+					t.Fail()
 				}
 			}
 		}

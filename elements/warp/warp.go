@@ -83,18 +83,30 @@ func (w *warper) Process(f *elements.Frame, s settings) error {
 	if s.Antialias && w.worst > mildest {
 		widens = 1
 	}
-	if widens == 1 && w.least > scaleFirst {
-		small := in.Picture
-		small.Format, small.Colour.FullRange, small.Interlaced = "RGBA64_LE", true, false
+	switch {
+	case widens == 1 && w.least > scaleFirst:
 		// Each pixel of the output still has two of these across it, so the two filters blur little more than one.
-		small.Width, small.Height = int(math.Ceil(2*float64(in.Width)/w.least)), int(math.Ceil(2*float64(in.Height)/w.least))
-		whole := in
-		in, whole.Interlaced = f.Scratch(small), false
-		f.Convert(whole, in, convert.Options{})
+		in = inRGB(f, "RGBA64_LE", int(math.Ceil(2*float64(in.Width)/w.least)), int(math.Ceil(2*float64(in.Height)/w.least)))
+	case in.Format.Planes() == 1 && in.Format.IsRGB() || in.Format.Bits(1) == 0:
+		// A pixel is one read already. In any other format it is up to nine, for each tap of the filter.
+	case in.Format.Bits(0) <= 8 && in.Format.Bits(3) == 0:
+		in = inRGB(f, "RGB10A2_LE", in.Width, in.Height)
+	default:
+		in = inRGB(f, "RGBA64_LE", in.Width, in.Height)
 	}
 	p := w.mapping.params()
 	p.Border, p.ShrunkX, p.ShrunkY = s.BorderColor, float64(in.Width)/float64(f.In.Width), float64(in.Height)/float64(f.In.Height)
 	kernels[w.mapping.model][widens].Run(f, in, f.Out, p)
 	f.Moves(w.mapping.forward)
 	return nil
+}
+
+// inRGB gives a copy of the frame's input in an RGB format.
+func inRGB(f *elements.Frame, format convert.Format, width, height int) elements.Picture {
+	from, to := f.In, f.In.Picture
+	to.Format, to.Width, to.Height, to.Colour.FullRange = format, width, height, true
+	from.Interlaced, to.Interlaced = false, false
+	copied := f.Scratch(to)
+	f.Convert(from, copied, convert.Options{})
+	return copied
 }

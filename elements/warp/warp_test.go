@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/test/devtest"
 	"github.com/gstgpu/gstgpu/test/oracle"
@@ -83,6 +84,17 @@ func TestEachModelReadsTheRightPlace(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Such formats are copied to RGB first, which must lose nothing that shows.
+func TestYUVIsMovedAsItIs(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, d *device.Device) {
+		for _, format := range []convert.Format{"NV12", "I420_10LE"} {
+			in := reference.NewFrame(pixeltest.Picture(format, 70, 20), reference.Spacing{}).Noise(1)
+			want := reference.Effect(in, in.Picture, func(in *reference.Image, x, y int) [4]float64 { return in.At(in.Width-1-x, in.Height-1-y) })
+			devtest.Check(t, want.Check(play(t, d, "angle=180", 70, 20).Through(in).Frame))
+		}
+	})
 }
 
 func TestFineDetailTurnsGreyWhereThePictureShrinks(t *testing.T) {
