@@ -51,3 +51,19 @@ func TestHostStaysInsideItsFrames(t *testing.T) {
 		}
 	}
 }
+
+// A kernel that reads from anywhere gathers whole words, also for samples of one byte.
+func TestHostGathersInsideItsFrames(t *testing.T) {
+	t.Parallel()
+	devtest.NeedsToolchain(t)
+	for _, format := range []convert.Format{"NV12", "RGB"} {
+		rig := pixeltest.NewRig(t, devtest.Open(t, device.CPU))
+		for _, width := range []int{1, 15, 16, 17, 131} {
+			p := picture(format, width, 3)
+			devtest.Check(t, rig.Runner.Prepare(convert.Effect{In: p, Out: p, Source: "// reach = 0" + far, Params: []convert.Param{{Name: "n", Value: 1}}}))
+			for _, atEnd := range []bool{false, true} {
+				devtest.Check(t, rig.Runner.Run(rig.Stream, fenced(t, p, atEnd), fenced(t, p, atEnd)))
+			}
+		}
+	}
+}

@@ -37,6 +37,7 @@ var fixedRatios = []fixedRatio{
 	{"RGBA", "BGRA", 1, 1, convert.Options{}},
 	{"RGB", "YUY2", 1, 1, convert.Options{}},
 	{"P010_10LE", "I420", 1, 1, convert.Options{}},
+	{"v210", "NV12", 1, 1, convert.Options{}},
 	{"NV12", "NV12", 2, 1, convert.Options{}},
 	{"I420", "I420", 2, 1, convert.Options{Method: convert.Area}},
 	{"GRAY8", "GRAY8", 2, 1, convert.Options{NoAntialias: true}},

@@ -134,6 +134,41 @@ DEVICE void measure(Image in, int x, int y, Params p, Totals *t) {
 	})
 }
 
+// With no histogram, the host measures many pixels at once. The sums must stay exact with the largest codes.
+func TestMeasuringSubsampledPictures(t *testing.T) {
+	t.Parallel()
+	const source = `
+DEVICE void measure(Image in, int x, int y, Params p, Totals *t) {
+	t->sums[0] += code(in, 0, x, y);
+	if (x % in.sub_x == 0 && y % in.sub_y == 0) t->sums[1] += code(in, 1, x / in.sub_x, y / in.sub_y);
+	t->sums[2] += code(in, 2, x / in.sub_x, y / in.sub_y);
+}`
+	totals := []convert.Total{{Name: "sums", Length: 3}}
+	for _, format := range []convert.Format{"P016_LE", "YUV9", "UYVY"} {
+		onDevices(t, string(format), func(r *rig) {
+			subX, subY := reference.Subsampling(format, 1)
+			for _, size := range []image.Point{{1027, 301}, {3, 1}} {
+				top, noise := 1<<reference.Bits(format, 0)-1, frame(format, size.X, size.Y).Noise(1)
+				in := reference.NewFrame(noise.Picture, awkward).Paint(func(c, x, y int) int { return top - noise.At(c, x, y)%16 })
+				want := make([]float64, 3)
+				for y := range size.Y {
+					for x := range size.X {
+						want[0], want[2] = want[0]+float64(in.At(0, x, y)), want[2]+float64(in.At(2, x/subX, y/subY))
+						if x%subX == 0 && y%subY == 0 {
+							want[1] += float64(in.At(1, x/subX, y/subY))
+						}
+					}
+				}
+				out := frame("GRAY8", convert.TotalsSize(totals), 1)
+				devtest.Check(r, r.on.Run(convert.Effect{In: in.Picture, Source: source, Totals: totals}, out, in))
+				if got := convert.ReadTotals(nil, totals, out.Row(0, 0)); !slices.Equal(got, want) {
+					r.Errorf("%v: got %v, want %v", size, got, want)
+				}
+			}
+		})
+	}
+}
+
 func TestBadMembersAreRefused(t *testing.T) {
 	t.Parallel()
 	p := picture("RGBA", 4, 4)

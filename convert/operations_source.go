@@ -142,18 +142,30 @@ func (t *text) userKernels(key programKey) (headers map[string]string, units []s
 
 // userKernelFile is a user's source between what it needs and what calls it.
 func (key programKey) userKernelFile(i int, k kernelKey) string {
+	decodes := i == 0 && key.kernelDecodesOnHost()
+	// grid is the subsampling of the picture whose samples a kernel over codes is called for.
+	grid := key.in.sub
+	if k.access == componentAccess {
+		grid = key.out.sub
+	}
 	defines := []define{
+		{"GSTGPU_DECODES", "(!GSTGPU_GPU && " + boolean(decodes) + ")"},
+		{"GSTGPU_INPUT_RGB", boolean(key.operations[0].terms == matrixTerms(modelRGB, modelRGB, false))},
 		{"GSTGPU_RAW", boolean(k.access == planesAccess)}, {"GSTGPU_OWN_PIXEL", boolean(k.access == ownPixel)},
 		{"GSTGPU_REACH", key.reachExpression()}, {"GSTGPU_BLOCK", number(key.block.X)}, {"GSTGPU_CALL", fmt.Sprint("gstgpu_kernel_", i)},
 		{"GSTGPU_COMPONENT", boolean(k.access == componentAccess)}, {"GSTGPU_MEASURE", boolean(k.access == measureAccess)},
 		{"GSTGPU_PICTURES", boolean(k.pictures)}, {"GSTGPU_WORDS", boolean(key.words)}, {"GSTGPU_ARGUMENTS", fmt.Sprint("gstgpu_Params_", i)},
 		{"GSTGPU_PARAMS(arguments)", map[bool]string{false: "gstgpu_params_of(&arguments)", true: "arguments"}[k.members == ""]},
+		{"GSTGPU_SUB_X", number(grid.x)}, {"GSTGPU_SUB_Y", number(grid.y)}, {"GSTGPU_BINS", number(k.tally.bins)},
 		{"GSTGPU_HAS(c)", fmt.Sprintf("((c) == 3 ? %d : (c) == 0 || %d)", flag(key.out.has(alpha)), flag(key.out.has(1)))},
 	}
 	var t text
 	t.define(defines...)
 	library := libraryFor(k.source, i, len(key.kernels()))
 	library.open(&t)
+	if decodes {
+		t.line("#if GSTGPU_DECODES\nGSTGPU_TABLE gstgpu_Format gstgpu_input_format = ", key.in.initialiser(key.reads), ";\n#endif")
+	}
 	t.include("user_image")
 	if k.access.readsCodes() {
 		t.include("user_codes")

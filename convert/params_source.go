@@ -56,11 +56,11 @@ func (u *kernelUse) membersSource() string {
 	t.line("typedef struct {\n", fields.String(), "} Params;")
 	t.line("GSTGPU_INLINE Params gstgpu_params_of(const GSTGPU_ARGUMENTS *gstgpu_from) {\n  Params gstgpu_p;\n", assignments.String(), "  return gstgpu_p;\n}")
 	if u.access.readsCodes() {
-		t.line("GSTGPU_INLINE Params gstgpu_params_at(const GSTGPU_ARGUMENTS *gstgpu_from, int gstgpu_x, int gstgpu_chroma) {")
+		t.line("GSTGPU_INLINE Params gstgpu_params_at(const GSTGPU_ARGUMENTS *gstgpu_from, int gstgpu_x, int gstgpu_chroma, int gstgpu_chroma_x) {")
 		t.line("  Params gstgpu_p = gstgpu_params_of(gstgpu_from);")
 		for _, m := range u.members {
 			if m.isPicture() {
-				t.line("  gstgpu_stand_at(&gstgpu_p.", m.Name, ", gstgpu_x, gstgpu_chroma);")
+				t.line("  gstgpu_stand_at(&gstgpu_p.", m.Name, ", gstgpu_x, gstgpu_chroma, gstgpu_chroma_x);")
 			}
 		}
 		t.line("  return gstgpu_p;\n}")
@@ -99,8 +99,8 @@ func (t *text) totals(totals []Total) {
 				bins += total.Bins
 				continue
 			}
-			load.linef("  %s = gstgpu_numbers[%d];", field, numbers)
-			save.linef("  gstgpu_numbers[%d] = %s;", numbers, field)
+			load.linef("  %s = gstgpu_numbers[%d * GSTGPU_LANES];", field, numbers)
+			save.linef("  gstgpu_numbers[%d * GSTGPU_LANES] = %s;", numbers, field)
 			numbers++
 		}
 	}

@@ -34,6 +34,12 @@ const (
 // hostReach is how far around a tile the host decodes the input of a user's kernel.
 func (k *kind) hostReach() int { return max(int(k.gatherAccess()), 0) }
 
+// kernelDecodesOnHost reports whether a user's kernel that reads from anywhere has the decoding of its input compiled
+// into it, which lets its loop be vectorised. Only the first operation can, as nothing but a matrix comes before it.
+func (k *kind) kernelDecodesOnHost() bool {
+	return k.gatherAccess() == anywhere && k.gather() == 0 && k.operations[0].kind == runKernel && !k.operations[0].dropsAlpha
+}
+
 func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	size := image.Pt(int(s.args.width), int(s.args.height))
 	work, widest := size.X*size.Y, size.X
@@ -69,11 +75,8 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 
 // hostBlock is the smallest block whose runs suit the lanes.
 func (k *kind) hostBlock() image.Point {
-	block := image.Pt(1, max(k.out.sub.y, k.in.sub.y))
-	for !k.runsSuitLanes(block.X) && block.X < 16 {
-		block.X *= 2
-	}
-	return block
+	widths := []int{1, 2, 4, 8, 16, 6, 12} // the last two are for cells of three or six pixels
+	return image.Pt(widths[max(slices.IndexFunc(widths, k.runsSuitLanes), 0)], max(k.out.sub.y, k.in.sub.y))
 }
 
 // runsSuitLanes reports whether, under a block of some width, each plane has whole cells and a few

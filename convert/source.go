@@ -225,6 +225,7 @@ func (key programKey) constants() []define {
 		{"METHOD", number(family)}, {"ANTIALIAS", boolean(key.antialias)},
 		{"CUBIC_B", fmt.Sprintf("%xf", shape.b)}, {"CUBIC_C", fmt.Sprintf("%xf", shape.c)},
 		{"KERNELS", number(len(key.kernels()))}, {"GATHER", "(" + number(key.gather()) + ")"}, {"REACH", key.reachExpression()},
+		{"KERNEL_DECODES", boolean(key.kernelDecodesOnHost())},
 		{"OUT_SUB_X", number(key.out.sub.x)}, {"OUT_SUB_Y", number(key.out.sub.y)},
 		{"KEEPS_ALPHA", boolean(key.keepsAlpha)}, {"DITHER", boolean(key.dither)},
 		{"MIX", boolean(key.arrangement == mixed)}, {"BATCH", boolean(key.arrangement == batched)}, {"TENSOR", boolean(key.tensor)},

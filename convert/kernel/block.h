@@ -48,8 +48,17 @@ FN void average_block(Block *b, int c, float upper_row) {
   OVER(x, y, 0, 0, BLOCK_W / OUT.sub_x, BLOCK_H / OUT.sub_y) AT(b, c, x, y) = chroma[y][x];
 }
 
+// Whether the host's inner blocks are clamped as they are packed, which it can do for many bytes in one instruction.
+FN int clamps_as_it_packs(void) {
+  int bytes = SATURATES_BYTES && !DITHER && !TENSOR;
+  EACH(c, bytes &= !OUT.c[c].bits || OUT.c[c].bits == 8)
+  return bytes;
+}
+
+FN float clamp_output(float v, int inner) { return inner && clamps_as_it_packs() ? v : saturate_unit(v); }
+
 // Takes a block of output colours at full resolution to the output's grids, and clamps it.
-FN void subsample_block(const Args *a, Block *b) {
+FN void subsample_block(const Args *a, Block *b, int inner) {
   if (OUT.sub_x > 1) {
     Block weights;
     if (KEEPS_ALPHA) {
@@ -65,7 +74,7 @@ FN void subsample_block(const Args *a, Block *b) {
       if (KEEPS_ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.sub_x, BLOCK_H / OUT.sub_y) AT(b, c, x, y) *= reciprocal(AT(&weights, 0, x, y));
     })
   }
-  EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(b, c, x, y) = saturate_unit(AT(b, c, x, y)))
+  EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(b, c, x, y) = clamp_output(AT(b, c, x, y), inner))
 }
 
 // As subsample_block, for colours that have yet to go through to_output. That is linear, so unless alpha weights the
@@ -77,7 +86,7 @@ FN void finish_block(const Args *a, const Constants *k, Block *b) {
     to_output(k, 1.0f, v);
     AT(b, 0, x, y) = v[0], AT(b, 1, x, y) = v[1], AT(b, 2, x, y) = v[2];
   }
-  subsample_block(a, b);
+  subsample_block(a, b, 0);
   if (KEEPS_ALPHA || OUT.sub_y == 1) return;
   EACH(c, if (c != ALPHA) average_block(&mean, c, 0.5f))
   OVER(x, y, 0, 0, BLOCK_W / OUT.sub_x, BLOCK_H / OUT.sub_y) {
@@ -100,7 +109,7 @@ FN void convert_block(const Args *a, const Layer *l, Block *b, float unit, int x
   OVER(x, y, -MARGIN_X, -MARGIN_Y, BLOCK_W, BLOCK_H) AT(b, ALPHA, x, y) = has_alpha ? saturate_unit(AT(b, ALPHA, x, y)) : 1.0f;
 #if SEPARATE
   EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) {
-    AT(b, c, x, y) = convert_sample(l, c, unit, AT(b, c, x, y));
+    AT(b, c, x, y) = clamp_output(convert_sample(l, c, unit, AT(b, c, x, y)), inner);
   })
 #else
 #if KERNELS
@@ -119,7 +128,7 @@ FN void convert_block(const Args *a, const Layer *l, Block *b, float unit, int x
 #if KERNELS
   finish_block(a, &constants, b);
 #else
-  subsample_block(a, b);
+  subsample_block(a, b, inner);
 #endif
 #endif
 }

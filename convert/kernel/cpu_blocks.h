@@ -44,8 +44,17 @@ FN void prefetch_run(const u8 *run, int length) {
   UNROLL for (int k = 0; k < divide_up(length * LANES, 64); k++) __builtin_prefetch(run + 64 * k);
 }
 
+// As pack_plane, for clamp_into_words: it gives one lane its rounded bytes.
+FN void round_plane(const Block *b, int p, int (*bytes)[4 * RUN_WORDS][LANES], int lane) {
+  OVER(i, y, 0, 0, run_bytes(&OUT.p[p], BLOCK_W), BLOCK_H / OUT.p[p].sub_y) bytes[y][i][lane] = OUT.p[p].filler >> i % 4 * 8 & 0xff;
+  EACH(c, if (OUT.c[c].bits && OUT.c[c].plane == p) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) {
+    bytes[y][sample_bit(&OUT, c, x) / 8][lane] = rounded_byte(AT(b, c, x, y));
+  })
+}
+
 FN void lane_blocks(const Args *a, int first, int y0) {
   LaneRow in[4][BLOCK_H + 2 * REACH_Y], out[4][BLOCK_H];
+  int bytes_out[4][BLOCK_H][4 * RUN_WORDS][LANES];  // in place of out, for clamps_as_it_packs
   EACH(p, if (p < IN.planes) UNROLL for (int j = 0; j < BLOCK_H / IN.p[p].sub_y + 2 * REACH_Y; j++) {
     const Surface *plane = &a->layer.planes[p];
     const int length = run_bytes(&IN.p[p], BLOCK_W), y = y0 / IN.p[p].sub_y + j - REACH_Y;
@@ -70,7 +79,8 @@ FN void lane_blocks(const Args *a, int first, int y0) {
     })
     Block b;
     convert_patch(a, &patch, &b, x0, y0, 1);
-    EACH(p, if (p < OUT.planes) {
+    EACH(p, if (p < OUT.planes && clamps_as_it_packs()) round_plane(&b, p, bytes_out[p], lane))
+    EACH(p, if (p < OUT.planes && !clamps_as_it_packs()) {
       u32 words[BLOCK_H][BLOCK_WORDS];
       pack_plane(a, &b, p, x0, y0, words);
       OVER(k, j, 0, 0, run_words(&OUT.p[p], BLOCK_W), BLOCK_H / OUT.p[p].sub_y) out[p][j].words[k][lane] = (int)words[j][k];
@@ -80,7 +90,7 @@ FN void lane_blocks(const Args *a, int first, int y0) {
     const int n = run_words(&OUT.p[p], BLOCK_W);
     LooseInts *to = (LooseInts *)(row_of(&a->out[p], y0 / OUT.p[p].sub_y + j) + first * n * 4);
     Ints v[RUN_WORDS];
-    UNROLL for (int k = 0; k < n; k++) v[k] = *(const Ints *)out[p][j].words[k];
+    UNROLL for (int k = 0; k < n; k++) v[k] = clamps_as_it_packs() ? clamp_into_words((const Ints *)bytes_out[p][j][4 * k]) : *(const Ints *)out[p][j].words[k];
     deal(v, n, 1);
     prefetch_bytes((const u8 *)to + (i64)(BLOCK_H / OUT.p[p].sub_y) * a->out[p].pitch, 4 * n * LANES);
     UNROLL for (int k = 0; k < n; k++) to[k] = v[k];

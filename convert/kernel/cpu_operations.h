@@ -62,10 +62,23 @@ FN Decoded decode_tile(const Layer *l, Rect tile, float **scratch) {
 }
 
 #if GATHER >= 0
+// Whether the input can be read GSTGPU_BY_OFFSETS. A row of 16 pixels holds a word in any plane.
+FN int suits_offsets(const Layer *l) {
+  int suits = l->width >= 16;
+  EACH(p, if (p < IN.planes) suits &= l->planes[p].pitch >= 0 && (i64)l->planes[p].pitch * l->planes[p].rows <= 0x7fffffff)
+  return suits;
+}
+
 // Runs the kernel that gathers, and the operations after it, for count pixels from x, y on.
 FN void gather_row(const Layer *l, const Decoded *d, float *const *to, int x, int y, int count) {
   gstgpu_View view = view_of(GATHER, l, x, y);
   if (REACH) view.tile = d->origin + (i64)y * d->pitch + x, view.pitch = d->pitch, view.plane = d->plane;
+  gstgpu_Picture input = {.width = l->width, .height = l->planes[0].rows};
+  if (KERNEL_DECODES && suits_offsets(l)) {
+    __builtin_memcpy(input.planes, l->planes, sizeof input.planes);
+    __builtin_memcpy(input.to_rgb, l->constants.matrix_0, sizeof input.to_rgb);
+    view.picture = &input;
+  }
   kernel_call(GATHER, &l->constants, view, to, count);
   operate_row(l, GATHER + 1, KERNELS, (const float *const *)to, to, x, y, count);
 }

@@ -35,7 +35,7 @@ FN void resample_separately(const Layer *l, Painter *p, Rect tile, int y, int j,
     if (row >= p->passes[pass].r.y0 && row < p->passes[pass].r.y1) pass_row(l, pass, &p->passes[pass], row, lines);
   })
   EACH(c, if (c != ALPHA && OUT.c[c].bits && !IN.c[c].bits && has_row(c, j)) {
-    for (int x = 0; x < whole_vectors(tile.x1 - tile.x0); x++) p->rows.v[j][c][x] = convert_sample(l, c, 1.0f, 0.0f);
+    for (int x = 0; x < whole_vectors(tile.x1 - tile.x0); x++) p->rows.v[j][c][x] = saturate_unit(convert_sample(l, c, 1.0f, 0.0f));
   })
 }
 

@@ -98,6 +98,22 @@ FN Floats reciprocals(Floats v) {
 FN Floats reciprocals(Floats v) { return 1.0f / v; }
 #endif
 
+// Rounds an 8-bit code, in range or not, for clamp_into_words. It is then the low half of the word, and the high half is negative.
+FN int rounded_byte(float v) { return (int)to_bits(v * -255.0f - 0x1.8p23f); }
+
+#if SATURATES_BYTES
+// Clamps signed 16-bit numbers to bytes. In each 16 bytes, the result has eight from a and then eight from b.
+FN Ints saturate_bytes(Ints a, Ints b) { INSTRUCTION(Ints, "vpackuswb %2, %1, %0", "v"(a), "v"(b)); }
+
+// Makes each lane's word of its four rounded bytes.
+FN Ints clamp_into_words(const Ints *bytes) {
+  const Ints lane = lane_numbers(), all = saturate_bytes(saturate_bytes(bytes[0], bytes[1]), saturate_bytes(bytes[2], bytes[3]));
+  return (Ints)shuffle_bytes((Words)all, (Words)((lane / 4 * 16 + lane % 4) * 0x01010101 + 0x0c080400));
+}
+#else
+FN Ints clamp_into_words(const Ints *bytes) { __builtin_unreachable(); }
+#endif
+
 // The bytes that read_lanes and write_lanes touch.
 FN int lanes_touch(int cell_bytes) { return LANES * (cell_bytes == 3 ? 4 : cell_bytes); }
 

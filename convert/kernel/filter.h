@@ -144,8 +144,8 @@ FN float average_down(const float *v, int stride, int sub, int cosited, float fi
   return sum;
 }
 
-// Where components keep to themselves, the whole of colour stage 0 for one sample, clamped. v times unit is code / 2^bits.
+// Where components keep to themselves, the whole of colour stage 0 for one sample, unclamped. v times unit is code / 2^bits.
 FN float convert_sample(const Layer *l, int c, float unit, float v) {
   const float *row = l->constants.matrix_0[c];
-  return saturate_unit(IN.c[c].bits ? (row[c] * unit) * v + row[3] : row[3]);
+  return IN.c[c].bits ? (row[c] * unit) * v + row[3] : row[3];
 }

@@ -146,13 +146,16 @@ void gstgpu_tiles(const Args *a, const u32 cell[3], const u32 grid[3], float *sc
   u32 bins[BINS + 1] = {0};
   double totals[NUMBERS + 1];
   for (int i = 0; i < NUMBERS; i++) totals[i] = start_of(KINDS[i]);
-  for (int y = y0; y < least(y0 + a->tile_h, a->height); y++) {
-    for (int x = x0; x < x1; x += EXACT_PIXELS) {
-      float numbers[NUMBERS + 1];
-      for (int i = 0; i < NUMBERS; i++) numbers[i] = start_of(KINDS[i]);
-      gstgpu_kernel_0(&a->layer.constants.params_0, x, y, numbers, bins, least(EXACT_PIXELS, x1 - x));
-      for (int i = 0; i < NUMBERS; i++) totals[i] = combined(KINDS[i], totals[i], numbers[i]);
+  // A call gives each lane up to IN.sub_x pixels. Before any has had too many, the lanes are added to the totals.
+  const int run = GSTGPU_LANES * IN.sub_x, runs = divide_up(x1 - x0, run), calls = runs * (least(y0 + a->tile_h, a->height) - y0);
+  for (int call = 0; call < calls;) {
+    float lanes[NUMBERS + 1][GSTGPU_LANES] __attribute__((aligned(64)));
+    for (int i = 0; i < NUMBERS; i++) for (int k = 0; k < GSTGPU_LANES; k++) lanes[i][k] = start_of(KINDS[i]);
+    for (const int end = least(call + EXACT_PIXELS / IN.sub_x, calls); call < end; call++) {
+      const int x = x0 + call % runs * run;
+      gstgpu_kernel_0(&a->layer.constants.params_0, x, y0 + call / runs, lanes[0], bins, least(run, x1 - x));
     }
+    for (int k = 0; k < GSTGPU_LANES; k++) UNROLL for (int i = 0; i < NUMBERS; i++) totals[i] = combined(KINDS[i], totals[i], lanes[i][k]);
   }
   for (int i = 0; i < NUMBERS; i++) share_number(shared_totals(a), i, totals[i]);
   share_bins(shared_totals(a), bins, 0, 1);

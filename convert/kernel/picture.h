@@ -2,8 +2,9 @@
 // include this, so that the host's compiler can inline it on either side. The format is a constant wherever it is called.
 
 // How memory may be read: byte by byte; a cell at a time, or 4 bytes of it; or always 4 bytes at a time, which lets the
-// compiler share a load among neighbouring samples. The last two need rows that start at multiples of 4.
-enum { GSTGPU_BY_BYTES, GSTGPU_BY_CELLS, GSTGPU_BY_WORDS };
+// compiler share a load among neighbouring samples. Those two need rows that start at multiples of 4. The last is the
+// host's way for scattered places: its vectors can gather only whole words, at offsets that fit in an int.
+enum { GSTGPU_BY_BYTES, GSTGPU_BY_CELLS, GSTGPU_BY_WORDS, GSTGPU_BY_OFFSETS };
 
 GSTGPU_INLINE int gstgpu_within(int x, int lo, int hi) {
   x = x > lo ? x : lo;
@@ -30,13 +31,20 @@ GSTGPU_INLINE int gstgpu_code_with(int high, const gstgpu_Format *f, const gstgp
   const unsigned bit = in_cell == 0 ? k->at[0] : in_cell == 1 ? k->at[1] : in_cell == 2 ? k->at[2] : in_cell == 3 ? k->at[3] : in_cell == 4 ? k->at[4] : k->at[5];
   const unsigned cell = (unsigned)x / k->per_cell * cell_bytes, byte = cell + bit / 8;
   const unsigned char *row = planes[k->plane].data + (long long)y * planes[k->plane].pitch;
-  const int in_words = how != GSTGPU_BY_BYTES && !f->high_byte && !(cell_bytes & (cell_bytes - 1));
+  const int in_words = (how == GSTGPU_BY_CELLS || how == GSTGPU_BY_WORDS) && !f->high_byte && !(cell_bytes & (cell_bytes - 1));
+  // The bytes from each sample to the next, or 0 if that varies.
+  const int spacing = k->per_cell == 1 ? cell_bytes : k->per_cell == 2 && k->at[1] - k->at[0] == 4 * (int)cell_bytes ? cell_bytes / 2 : 0;
+  typedef unsigned short __attribute__((aligned(1))) gstgpu_Half;
+  typedef unsigned __attribute__((aligned(1))) gstgpu_Word;
   unsigned field;
-  if (!GSTGPU_GPU && !f->high_byte && k->per_cell == 1 && (cell_bytes == 2 || cell_bytes == 4)) {
+  if (how == GSTGPU_BY_OFFSETS && !f->high_byte && !f->p[k->plane].short_bytes && (cell_bytes < 4 || cell_bytes % 4 == 0)) {
+    // A small cell is read with the bytes before it, since those after it may not be there.
+    const int offset = y * planes[k->plane].pitch + (int)(cell + bit / 32 * 4);
+    const int before = cell_bytes < 4 ? gstgpu_within(offset, 0, 4 - cell_bytes) : 0;
+    field = *(const gstgpu_Word *)(planes[k->plane].data + (offset - before)) >> (8 * before + bit % 32);
+  } else if (!GSTGPU_GPU && !f->high_byte && (spacing == 2 || spacing == 4)) {
     // The host reads at any address, and its loops vectorise best when they skip no bytes.
-    typedef unsigned short __attribute__((aligned(1))) gstgpu_Half;
-    typedef unsigned __attribute__((aligned(1))) gstgpu_Word;
-    field = (cell_bytes == 2 ? ((const gstgpu_Half *)row)[x] : ((const gstgpu_Word *)row)[x]) >> bit;
+    field = (spacing == 2 ? ((const gstgpu_Half *)row)[x] : ((const gstgpu_Word *)row)[x]) >> k->at[0];
   } else if (in_words && (how == GSTGPU_BY_WORDS || cell_bytes >= 4)) {
     const unsigned word = gstgpu_word_at(row + (cell_bytes > 4 ? byte & ~3u : cell & ~3u));
 #if defined(__CUDACC_RTC__)

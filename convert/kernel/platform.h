@@ -135,6 +135,11 @@ FN u32 half_bits(float x) {
 #ifndef KERNEL_FITTING
 #define KERNEL_FITTING(name, groups) KERNEL(name)
 #endif
+#if !GPU && (defined(__AVX512BW__) || (defined(__AVX2__) && !defined(__AVX512F__)))
+#define SATURATES_BYTES 1  // one instruction clamps two vectors of 16-bit numbers, and makes them bytes
+#else
+#define SATURATES_BYTES 0
+#endif
 #ifndef NVIDIA
 #define NVIDIA 0
 #endif

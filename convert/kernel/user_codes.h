@@ -15,15 +15,17 @@ GSTGPU_INLINE int code(Image in, int c, int x, int y) {
   y = gstgpu_within(y, 0, rows(in, c) - 1);
   // Where a kernel reads its own column, as it mostly does, the compiler settles this test.
   if (in.gstgpu_same_grid && x == (c == 1 || c == 2 ? in.gstgpu_inside_chroma_x : in.gstgpu_inside_x)) {
+    if (!GSTGPU_GPU && (c == 1 || c == 2)) x = in.gstgpu_chroma_x;
     return gstgpu_code(in.gstgpu_format, in.gstgpu_picture->planes, c, x, y, GSTGPU_WORDS ? GSTGPU_BY_WORDS : GSTGPU_BY_BYTES);
   }
   x = gstgpu_within(x, 0, columns(in, c) - 1);
   return gstgpu_code(in.gstgpu_format, in.gstgpu_picture->planes, c, x, y, GSTGPU_WORDS ? GSTGPU_BY_CELLS : GSTGPU_BY_BYTES);
 }
 
-// Tells a picture the column that the kernel is called for, which counts chroma samples or pixels.
-GSTGPU_INLINE void gstgpu_stand_at(Image *in, int x, int chroma) {
-  in->gstgpu_inside_x = x;
+// Tells a picture the column that the kernel is called for, which counts chroma samples or pixels. On the host,
+// chroma_x is that column in chroma samples.
+GSTGPU_INLINE void gstgpu_stand_at(Image *in, int x, int chroma, int chroma_x) {
+  in->gstgpu_inside_x = x, in->gstgpu_chroma_x = chroma_x;
   in->gstgpu_inside_chroma_x = chroma ? x : x / in->sub_x;
 }
 

@@ -3,6 +3,8 @@
 //   GSTGPU_REACH      how far around that pixel the input has been decoded already
 //   GSTGPU_BLOCK      the width of a GPU thread's block of pixels
 //   GSTGPU_PICTURES   some picture is read straight from memory: one in Params, or the input of component or measure
+//   GSTGPU_DECODES    the input of pixel is read straight from memory too, with the format gstgpu_input_format
+//   GSTGPU_INPUT_RGB  that format is RGB
 //   GSTGPU_WORDS      the rows of every picture are aligned
 
 typedef gstgpu_Frame Frame;
@@ -11,7 +13,7 @@ typedef struct {
   int width, height;
   gstgpu_View gstgpu_view;
   float gstgpu_own[4];
-#if GSTGPU_PICTURES
+#if GSTGPU_PICTURES || GSTGPU_DECODES
   // These are null for the input of pixel, which comes through the view.
   const gstgpu_Format *gstgpu_format;
   const gstgpu_Picture *gstgpu_picture;
@@ -20,10 +22,11 @@ typedef struct {
 #if GSTGPU_COMPONENT || GSTGPU_MEASURE
   int sub_x, sub_y;
   int gstgpu_inside_x, gstgpu_inside_chroma_x;  // columns that are known to be in the picture
+  int gstgpu_chroma_x;                          // the second again, in a form that the compiler can follow along a row
 #endif
 } Image;
 
-#if GSTGPU_PICTURES
+#if GSTGPU_PICTURES || GSTGPU_DECODES
 GSTGPU_INLINE Image gstgpu_image_of(const gstgpu_Format *format, const gstgpu_Picture *picture, int rgb, int same_grid) {
   Image image = {picture->width, picture->height};
   image.gstgpu_format = format, image.gstgpu_picture = picture, image.gstgpu_rgb = rgb, image.gstgpu_same_grid = same_grid;
@@ -46,26 +49,29 @@ GSTGPU_INLINE float gstgpu_channel(Image in, int c, const float *v) {
   return __saturatef(in.gstgpu_rgb ? row[3] + row[c] * v[c] : row[3] + row[0] * v[0] + row[1] * v[1] + row[2] * v[2]);
 }
 
-GSTGPU_INLINE float4 gstgpu_picture_at(Image in, int x, int y) {
+GSTGPU_INLINE float4 gstgpu_picture_at(Image in, int x, int y, int how) {
   float v[4];
   x = gstgpu_within(x, 0, in.width - 1), y = gstgpu_within(y, 0, in.height - 1);
-  gstgpu_components(in.gstgpu_format, in.gstgpu_picture->planes, in.width, in.height, x, y, GSTGPU_WORDS ? GSTGPU_BY_CELLS : GSTGPU_BY_BYTES, v);
+  gstgpu_components(in.gstgpu_format, in.gstgpu_picture->planes, in.width, in.height, x, y, how, v);
   return make_float4(gstgpu_channel(in, 0, v), gstgpu_channel(in, 1, v), gstgpu_channel(in, 2, v), v[3]);
 }
 #endif
 
 DEVICE __attribute__((always_inline)) float4 at(Image in, int x, int y) {
 #if GSTGPU_COMPONENT || GSTGPU_MEASURE
-  return gstgpu_picture_at(in, x, y);
+  return gstgpu_picture_at(in, x, y, GSTGPU_WORDS ? GSTGPU_BY_CELLS : GSTGPU_BY_BYTES);
 #else
 #if GSTGPU_PICTURES
-  if (in.gstgpu_format) return gstgpu_picture_at(in, x, y);
+  if (in.gstgpu_format) return gstgpu_picture_at(in, x, y, GSTGPU_WORDS ? GSTGPU_BY_CELLS : GSTGPU_BY_BYTES);
 #endif
 #if GSTGPU_OWN_PIXEL
   return make_float4(in.gstgpu_own[0], in.gstgpu_own[1], in.gstgpu_own[2], in.gstgpu_own[3]);
 #else
-  // Where the distance is a constant, as it mostly is, the compiler settles this test.
   const gstgpu_View view = in.gstgpu_view;
+#if GSTGPU_DECODES
+  if (view.picture) return gstgpu_picture_at(gstgpu_image_of(&gstgpu_input_format, view.picture, GSTGPU_INPUT_RGB, 0), x, y, GSTGPU_BY_OFFSETS);
+#endif
+  // Where the distance is a constant, as it mostly is, the compiler settles this test.
   const int dx = (int)((unsigned)x - view.x), dy = (int)((unsigned)y - view.y);
   if (GSTGPU_REACH > 0 && (unsigned)dx + GSTGPU_REACH <= 2u * GSTGPU_REACH && (unsigned)dy + GSTGPU_REACH <= 2u * GSTGPU_REACH) {
 #if GSTGPU_GPU

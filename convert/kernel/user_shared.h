@@ -17,6 +17,14 @@
 #define GSTGPU_TABLE static const
 #endif
 
+// Before a function that has all that it calls inlined, as a GPU's compiler does unasked. The host's can then
+// vectorise its loop, and knows the formats of the pictures in the kernel's own helpers.
+#if GSTGPU_GPU
+#define GSTGPU_FLAT
+#else
+#define GSTGPU_FLAT __attribute__((flatten))
+#endif
+
 // Before a loop whose turns do not depend on each other.
 #if GSTGPU_GPU
 #define GSTGPU_INDEPENDENT
@@ -26,16 +34,8 @@
 #define GSTGPU_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-// How a kernel reaches its input while it makes pixel x, y.
-typedef struct {
-  int width, height, x, y;
-  // Decoded pixels around x, y. On a GPU they are RGBA, this points at the start of the thread's block in
-  // the pixel's row, and the pixel is `column` further on. On the host each channel is a plane of its own,
-  // and this points at the pixel's red.
-  const float *tile;
-  int column, pitch, plane;
-  const void *layer;
-} gstgpu_View;
+// How many sets of a measurement's numbers lie side by side.
+#define GSTGPU_LANES (GSTGPU_GPU ? 1 : 128)
 
 typedef struct {
   int width, height;
@@ -55,6 +55,18 @@ typedef struct {
   float to_rgb[3][4];  // from code / 2^bits
   int width, height, aligned;
 } gstgpu_Picture;
+
+// How a kernel reaches its input while it makes pixel x, y.
+typedef struct {
+  int width, height, x, y;
+  // Decoded pixels around x, y. On a GPU they are RGBA, this points at the start of the thread's block in
+  // the pixel's row, and the pixel is `column` further on. On the host each channel is a plane of its own,
+  // and this points at the pixel's red.
+  const float *tile;
+  int column, pitch, plane;
+  const void *layer;              // for gstgpu_read_pixel
+  const gstgpu_Picture *picture;  // unless null, the kernel decodes its input from this instead
+} gstgpu_View;
 
 // Decodes one pixel of the input from memory, as RGBA. Beyond the edge it gives the nearest.
 #if GSTGPU_NAMESPACES
