@@ -109,6 +109,30 @@ func TestHalving(t *testing.T) {
 	})
 }
 
+// Where each output is one sample, the host only moves bytes.
+func TestPicking(t *testing.T) {
+	t.Parallel()
+	devtest.NeedsToolchain(t)
+	for _, format := range []convert.Format{"NV12", "A420", "RGB", "xRGB"} {
+		t.Run(string(format), func(t *testing.T) {
+			t.Parallel()
+			rig, d := pixeltest.NewRig(t, devtest.Open(t, device.CPU)), newDice(1)
+			for _, width := range []int{50, 97, 200, 301, 599, 602, 1200, 1333} {
+				plan := pair{format, format}.plan(600+d.IntN(2), 240+d.IntN(2), width, pick(d, 1, 37, 251, 481))
+				plan.Options.Method, plan.Turn = convert.Nearest, pick(d, convert.NoTurn, convert.NoTurn, convert.FlipHorizontal, convert.Rotate180)
+				if d.IntN(3) == 0 {
+					plan.Crop = image.Rect(d.IntN(9), d.IntN(9), 600-d.IntN(9), 239)
+				}
+				devtest.Check(t, rig.Runner.Close()) // so that each is the first of its stream
+				devtest.Check(t, rig.CheckPlan(plan, pick(d, aligned, awkward)))
+				if picks := rig.Runner.Variant() == "picking"; !picks && width > 50 {
+					t.Errorf("%+v runs the kernel %q", plan, rig.Runner.Variant())
+				}
+			}
+		})
+	}
+}
+
 // NVRTC 13.0 puts the input of each of these direct kernels on the stack, 10 KiB and more.
 func TestNoKernelWorksFromItsStack(t *testing.T) {
 	t.Parallel()

@@ -33,6 +33,9 @@ func NewGPUScheduleRunner(cpu *device.Device) *Runner {
 // StackBytes gives the stack of the kernel that aligned frames run.
 func (r *Runner) StackBytes() int { return r.best.all[0].kernel.StackBytes() }
 
+// Variant names the kernel that aligned frames run.
+func (r *Runner) Variant() string { return r.best.variant.name() }
+
 // Launches gives how many launches a Run makes.
 func (r *Runner) Launches() int { return len(r.best.all) }
 

@@ -175,7 +175,7 @@ func (r *Runner) record(j *job) error {
 	if os.Getenv(recording.Variable) == "" || r.job != nil && slices.EqualFunc(r.job.kinds, j.kinds, (*kind).equal) {
 		return nil
 	}
-	for _, v := range slices.Concat(j.variants(false), j.directVariants(true)) {
+	for _, v := range slices.Concat(j.variants(false), j.hostVariants()) {
 		for _, k := range j.kinds {
 			if err := recording.Write(k.key(v).wholeProgram()); err != nil {
 				return err

@@ -21,6 +21,8 @@ const (
 	// direct and hostDirect work at one fixed ratio. The host has only two: cpu_blocks.h keeps the size, and cpu_halving.h halves it.
 	direct
 	hostDirect
+	// picking is the host's cpu_picking.h, which only moves bytes.
+	picking
 )
 
 // variant is a schedule, with what else it is compiled for.
@@ -37,7 +39,7 @@ type variant struct {
 
 // entry is the name of the variant's kernel.
 func (v variant) entry() string {
-	if v.schedule == direct || v.schedule == hostDirect {
+	if v.schedule == direct || v.schedule == hostDirect || v.schedule == picking {
 		return "gstgpu_direct"
 	}
 	return "gstgpu_tiles"
@@ -48,6 +50,8 @@ func (v variant) name() string {
 	switch v.schedule {
 	case quads:
 		return "quads"
+	case picking:
+		return "picking"
 	case direct, hostDirect:
 		return fmt.Sprintf("direct %d:%d", v.ratio.in, v.ratio.out)
 	default:
@@ -62,7 +66,7 @@ func (v variant) needsAlignment() bool {
 
 // isSpecial reports whether the variant is compiled for one size or ratio, and so not worth it for a passing one.
 func (v variant) isSpecial() bool {
-	return v.schedule == hostDirect || v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
+	return v.schedule == hostDirect || v.schedule == picking || v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
 }
 
 // programKey is all that selects a program.
@@ -90,11 +94,11 @@ func (key programKey) equal(other programKey) bool {
 
 // variants lists the ways to do the job, the fastest first. The last is the general one.
 func (j *job) variants(onHost bool) []variant {
-	all := j.directVariants(onHost)
-	if !onHost {
-		all = append(all, j.quadVariants()...)
+	if onHost {
+		return append(j.hostVariants(), variant{schedule: general})
 	}
-	if !onHost && j.store.arrangement == single && j.kinds[0].readsPixelwise() {
+	all := append(j.directVariants(false), j.quadVariants()...)
+	if j.store.arrangement == single && j.kinds[0].readsPixelwise() {
 		if len(all) == 0 {
 			all = []variant{{schedule: general}}
 		}

@@ -1,10 +1,6 @@
 package convert
 
-import (
-	"image"
-	"math"
-	"slices"
-)
+import "image"
 
 // The shape of the host's work; kernel/cpu_*.h explain the terms.
 const (
@@ -22,9 +18,6 @@ const (
 	hostTurnSide = 192
 	// hostLeastPixels is the least work that is worth another thread.
 	hostLeastPixels = 1 << 15
-
-	// hostDirectPixels is the least input that is worth compiling a direct kernel for.
-	hostDirectPixels = 1 << 17
 
 	// Each line has this many floats before and after it, and its length is rounded up to 16.
 	lineBefore, lineAfter = 16, 144
@@ -57,6 +50,9 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	switch reach := key.hostReach(); {
 	case key.schedule == hostDirect:
 		return cover{tile: image.Pt(size.X, roundUp(tile.Y, key.block.Y)), sharedBytes: 4 * 2 * (size.X + lineSlack)}
+	case key.schedule == picking:
+		// A row has up to four bytes a pixel, and each takes a number and a little more.
+		return cover{tile: image.Pt(size.X, tile.Y), sharedBytes: 4 * 6 * (size.X + lineSlack)}
 	case key.arrangement == mixed:
 		tile.Y = min(tile.Y, hostMixRows)
 	case s.layers[0].args.swap != 0:
@@ -71,58 +67,6 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	}
 	c.sharedBytes = 4 * (c.canvasFloats + scratchFloats(s.layers, tile))
 	return c
-}
-
-// hostBlock is the smallest block whose runs suit the lanes.
-func (k *kind) hostBlock() image.Point {
-	widths := []int{1, 2, 4, 8, 16, 6, 12} // the last two are for cells of three or six pixels
-	return image.Pt(widths[max(slices.IndexFunc(widths, k.runsSuitLanes), 0)], max(k.out.sub.y, k.in.sub.y))
-}
-
-// runsSuitLanes reports whether, under a block of some width, each plane has whole cells and a few
-// whole words. A plane of chroma that is read may have half a word. Long runs take too many shuffles.
-func (k *kind) runsSuitLanes(width int) bool {
-	const runWords = 8
-	suit := func(planes []planeLayout, read bool) bool {
-		return !slices.ContainsFunc(planes, func(p planeLayout) bool {
-			bytes := width / p.cellPixels * p.cellBytes
-			half := read && bytes == 2 && p.cellPixels == 2
-			return width%p.cellPixels != 0 || bytes%4 != 0 && !half || bytes > 4*runWords
-		})
-	}
-	return suit(k.out.planes, false) && suit(k.in.planes, true)
-}
-
-// gainsOnHost reports whether the host has a direct kernel for the job that beats the general one. A change of
-// light, or a user's kernel, outweighs all else.
-func (j *job) gainsOnHost(r ratio, in image.Point) bool {
-	k := j.kinds[0]
-	switch {
-	case in.X*in.Y < hostDirectPixels || k.changesLight() || k.kernels() != nil:
-		return false
-	case r == sameSize:
-		return k.runsSuitLanes(k.hostBlock().X)
-	}
-	return r.in == 2 && r.out == 1 && (r.method == Bilinear || r.method == Area) && j.onlyHalvesBytes(in)
-}
-
-// onlyHalvesBytes reports whether kernel/cpu_halving.h can do a job whose ratio is 2:1.
-func (j *job) onlyHalvesBytes(in image.Point) bool {
-	// Its rows must be a vector long, and it needs a window that no edge cuts.
-	const leastWidth, leastHeight = 8 * hostLanes, 12
-	k := j.kinds[0]
-	if k.in != k.out || !k.separate || len(k.operations) > 1 || k.coarse() || k.in.has(alpha) || k.dither || k.tensor ||
-		in.X < leastWidth || in.Y < leastHeight || in.X%(2*k.in.sub.x) != 0 || in.Y%(2*k.in.sub.y) != 0 {
-		return false
-	}
-	levels := valueAt[[3][4]float32](j.sheets[0].layers[0].constants, 0)
-	for c, comp := range k.in.components[:alpha] {
-		keepsCodes := math.Abs(float64(levels[c][c])*255-256)+math.Abs(float64(levels[c][3])*255) < 1e-3
-		if k.in.has(c) && (comp.bits != 8 || k.in.planes[comp.plane].cellBytes > 2 || !keepsCodes) {
-			return false
-		}
-	}
-	return true
 }
 
 // scratchFloats bounds what make_tile takes, beside a mix's canvas.

@@ -144,6 +144,10 @@ func (t *text) schedule(key programKey) {
 		t.include("component")
 	case key.isRaw():
 		t.include("raw")
+	case key.schedule == picking:
+		t.line("#if !GPU")
+		t.include("cpu_vectors", "cpu_picking")
+		t.line("#endif")
 	case key.schedule == hostDirect && key.ratio != sameSize:
 		t.line("#if !GPU")
 		t.include("cpu_vectors", "cpu_halving")
