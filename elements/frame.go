@@ -78,8 +78,9 @@ func (f *Frame) Convert(from, to Picture, o convert.Options) {
 	f.inner.Add(flow.Step{Work: convert.Plan{In: from.Picture, Out: to.Picture, Options: o}, Pictures: []flow.Picture{from.inner()}, To: to.inner()})
 }
 
-// Call is the way out, to a library of your own. In its turn among the steps, call is given the element's stream and the
-// planes of the pictures. It should queue its work on that stream, and may write to any picture but an input.
+// Call adds a step that runs your own code, for example to use another library. In its turn among the steps, call is given the
+// element's stream and the planes of the pictures. It should queue its work on that stream, and may write to any picture but an
+// input.
 func (f *Frame) Call(call func(s *device.Stream, planes []convert.Planes) error, pictures ...Picture) {
 	step := flow.Step{Call: call}
 	for _, p := range pictures {
@@ -88,6 +89,7 @@ func (f *Frame) Call(call func(s *device.Stream, planes []convert.Planes) error,
 	f.inner.Add(step)
 }
 
-// Moves says where the steps take each point of the input, if it stays in sight, so that regions of interest and
-// detections follow the picture. Pixel centres are at n+0.5. Without it, they are scaled along with the frame.
+// Moves says where the steps take each point of the input, so that regions of interest and detections follow the picture. The
+// function reports false for a point that is no longer visible. Pixel centres are at n+0.5. If Moves is not called, regions and
+// detections are scaled along with the frame.
 func (f *Frame) Moves(to func(x, y float64) (toX, toY float64, ok bool)) { f.inner.Move = to }

@@ -21,7 +21,8 @@ import (
 //	[]float64, [N]float64     the same, of floats; they are compared for each frame, so keep them small
 //	string                    the same, of unsigned chars, with a zero after them
 //
-// New numbers compile nothing. A Kernel is usually a package's variable, and must not be copied or changed once it has run.
+// Changing the values of parameters does not compile the kernel again. A Kernel is usually a package's variable, and must not
+// be copied or changed once it has run.
 type Kernel[P any] struct {
 	// Name stands for the source in the compiler's messages.
 	Name, Source string
@@ -57,13 +58,14 @@ func (c *compiled) step(f *Frame, name string, in Picture, params reflect.Value)
 	return e, append([]flow.Picture{in.inner()}, pictures...), true
 }
 
-// Run adds a step that makes the picture out. The two may differ in size and format. The kernel's colours are taken to
-// be in the transfer function and gamut of out.
+// Run adds a step that makes the picture out. The pictures in and out may differ in size and format. The kernel's colours are
+// taken to be in the transfer function and gamut of out.
 func (k *Kernel[P]) Run(f *Frame, in, out Picture, params P) {
 	k.once.Do(func() { k.read(k.Name, k.Source, reflect.TypeFor[P]()) })
 	if e, pictures, ok := k.step(f, k.Name, in, reflect.ValueOf(params)); ok {
 		if e.Out = out.Picture; e.Options.ChangesLight(in.Colour, out.Colour) {
-			// Given the same light on both sides, an effect converts none.
+			// An effect converts transfer function and gamut if its two sides differ. Giving the input those of the output
+			// prevents that.
 			e.In.Colour.Transfer, e.In.Colour.Primaries, e.In.Colour.PeakNits = out.Colour.Transfer, out.Colour.Primaries, out.Colour.PeakNits
 		}
 		f.inner.Add(flow.Step{Work: e, Pictures: pictures, To: out.inner()})

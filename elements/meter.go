@@ -11,8 +11,8 @@ import (
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 )
 
-// The fields of a [Meter]'s totals. The first three are floats in the kernel, which it updates itself, and which start at 0,
-// +∞ and -∞. A sum is exact if each pixel adds a whole number of up to 65,535. An array of Count is a histogram, which
+// The fields of a [Meter]'s totals. Sum, Minimum and Maximum are floats that the kernel updates itself, and start at 0, +∞ and
+// -∞ respectively. A sum is exact if each pixel adds a whole number of up to 65,535. An array of Count is a histogram, which
 // the kernel adds to with count(t->NAME, bin).
 type (
 	Sum     float64
@@ -88,9 +88,9 @@ func fill(v reflect.Value, results []float64) []float64 {
 	return results[1:]
 }
 
-// Run adds a step that measures a picture. The stream does not wait for it: then is called on the streaming thread when the
-// results are back, which on a GPU is usually as the next frame comes. The calls keep their order, and the last is made before
-// the end of the stream goes on.
+// Run adds a step that measures a picture. The stream does not wait for it: the callback (then) is called on the streaming
+// thread when the results are back, which on a GPU is usually as the next frame comes. The calls keep their order, and the last
+// is made before EOS is sent downstream.
 func (m *Meter[P, T]) Run(f *Frame, in Picture, params P, then func(r *Report, totals *T)) {
 	m.once.Do(func() {
 		if m.read(m.Name, m.Source, reflect.TypeFor[P]()); m.err == nil {

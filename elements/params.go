@@ -15,7 +15,7 @@ import (
 
 // This file makes a kernel's Params from a Go struct.
 
-// field is one field of such a struct. Either number or member reads it.
+// field is one field of such a struct. Exactly one of the functions number and member is set, and reads the field's value.
 type field struct {
 	name   string
 	index  []int
@@ -41,7 +41,7 @@ func fieldsOf(t reflect.Type, filter bool) (fields []field, err error) {
 	return fields, nil
 }
 
-// memberOf knows the types that are not plain numbers.
+// memberOf returns the function that reads a field of a type other than a plain number, or nil if t is no such type.
 func memberOf(t reflect.Type) func(reflect.Value, *tables) convert.Value {
 	switch list := t.Kind() == reflect.Slice || t.Kind() == reflect.Array; {
 	case t == reflect.TypeFor[Picture]():
@@ -119,7 +119,8 @@ type knownTable struct {
 	used  bool
 }
 
-// tables has those that were made of slices and strings, so that the same values are not uploaded for each frame.
+// tables caches the device tables that were made from slice, array and string parameters, so that the same values are not
+// uploaded for each frame.
 type tables []knownTable
 
 func (ts *tables) of(key tableKey) *convert.Table {

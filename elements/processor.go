@@ -42,22 +42,25 @@ type Processor[S any] struct {
 	Formats, OutFormats []convert.Format
 	// SameFormat keeps the input's format and colorimetry, as a kernel that defines component or planes mostly needs.
 	SameFormat bool
-	// Recolours says that the kernels make whatever transfer function and gamut the output's caps have. Otherwise they
-	// work in those of the input, and any change follows them.
+	// Recolours says that the kernels themselves produce whatever transfer function and gamut the output's caps have. Otherwise
+	// the kernels work in the input's, and any conversion to the output's is done after them.
 	Recolours bool
-	// MakesAlpha says that the output may have alpha where the input has none. A compositor is then given a format with some.
+	// MakesAlpha says that the output may have alpha where the input has none. If a compositor is downstream, an output format
+	// with alpha is then preferred.
 	MakesAlpha func(s S) bool
 	// Size gives the size of the output. With 0, 0 the caps downstream choose, and by default it is the input's.
 	Size func(s S, in Video) (width, height int)
 	// Rates lists the frame rates that the output can have, the best first.
 	Rates func(s S, in Video) []Rate
-	// Outputs says how many frames an input gives, which share its duration. Without it the two rates decide.
+	// Outputs says how many frames an input gives, which share its duration. If it is nil, the input's and the output's frame
+	// rates decide.
 	Outputs func(s S, in Picture, from, to Rate) int
 	// Deinterlaces makes the output progressive.
 	Deinterlaces bool
 
-	// Passes says that such frames are left as they are. They then go on untouched, in their own memory, unless the caps
-	// downstream ask for a conversion. Process is still called, and may measure, but nothing is drawn on [Frame.Out].
+	// Passes reports whether, with these settings and this input, frames are left as they are. They then go on untouched, in
+	// their own memory, unless the caps downstream ask for a conversion. Process is still called, and may measure, but nothing
+	// is drawn on [Frame.Out].
 	Passes func(s S, in Video) bool
 	// Attaches keeps each frame until its measurements are back, for [Attach]. That adds one frame of latency.
 	Attaches bool

@@ -34,7 +34,7 @@ func videoOf(s gstcaps.Structure) (v Video, fixed bool) {
 
 func (p *processor[S]) passes(s S, in Video) bool { return p.Passes != nil && p.Passes(s, in) }
 
-// rates gives those that the output can have, in lowest terms.
+// rates gives the frame rates that the output can have, in lowest terms.
 func (p *processor[S]) rates(s S, in Video) (all []*big.Rat) {
 	listed := []Rate{in.Rate}
 	if !p.passes(s, in) {
@@ -66,8 +66,9 @@ func setRates(s gstcaps.Structure, rates []*big.Rat) {
 	}
 }
 
-// inputRates gives the rates of the input that lead to the output's, so that a source with a choice takes one. It gives
-// none unless the element multiplies the rate, which it finds out by asking about two. kinds says whether the input is interlaced.
+// inputRates gives the input frame rates that lead to the output's rate, so that a source with a choice picks one of them. That
+// is possible only if [Processor.Rates] multiplies the rate by fixed factors, which is tested by asking it about 1 and 7 frames
+// a second. Otherwise the result is nil. kinds lists the values of Interlaced to try.
 func (p *processor[S]) inputRates(s S, out gstcaps.Structure, kinds ...bool) (rates []*big.Rat) {
 	rate, ok := out.Fraction(rateField)
 	if !ok || rate.Num <= 0 {

@@ -25,7 +25,8 @@ func (p *PictureFile) UnmarshalText(path []byte) (err error) {
 	return err
 }
 
-// watched is an element's settings, with the rule for text that was refused.
+// watched wraps an element's settings, and reports text that a property could not parse: as an error when the stream starts,
+// and after that as a warning.
 type watched[S any] struct {
 	element  *base.Element
 	settings *object.Settings[S]

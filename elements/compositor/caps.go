@@ -59,7 +59,7 @@ func leader(inputs []input) input {
 // choose gives the output's fixed caps, or nil. The options are those of the template that downstream allows, and
 // downstream is all that it takes. live is the caps that a live mix has now, or nil.
 func (m *mixer) choose(inputs []input, options, downstream, live ref.Caps) ref.Caps {
-	// New caps end a recording, so what comes and goes in a live mix must not change them.
+	// A live mix keeps its caps as inputs come and go, since new caps would end a recording downstream.
 	if live != nil && !m.placeholder && gstcaps.Within(live, options) {
 		return gstcaps.Ref(live)
 	}
@@ -84,7 +84,8 @@ func (m *mixer) choose(inputs []input, options, downstream, live ref.Caps) ref.C
 func (s settings) fixate(inputs []input, options []gstcaps.Structure) gstcaps.Structure {
 	lead := leader(inputs).caps.Structure
 	picture, _ := fixate.Picture(lead)
-	// The format gives way to the colour, or a logo with alpha would turn an HDR programme into 8-bit SDR.
+	// Keeping the leader's HDR and gamut matters more than the choice of format. Otherwise a logo with alpha would turn an HDR
+	// programme into 8-bit SDR.
 	options, _ = fixate.Narrow(options, func(f convert.Format) bool { return fixate.KeepsLight(picture, f, s.Options()) })
 	want := commonest(inputs)
 	if withAlpha := alphaFormat(inputs); withAlpha != "" {
@@ -106,7 +107,7 @@ func (s settings) fixate(inputs []input, options []gstcaps.Structure) gstcaps.St
 	return out
 }
 
-// commonest is the format that the most pixels have, as in compositor. It is empty when there are no inputs.
+// commonest is the format that the most pixels have, as in GStreamer's compositor. It is empty when there are no inputs.
 func commonest(inputs []input) (best convert.Format) {
 	pixels := map[convert.Format]int{}
 	for _, in := range inputs {
@@ -117,7 +118,7 @@ func commonest(inputs []input) (best convert.Format) {
 	return best
 }
 
-// alphaFormat is the format that compositor would take for the sake of alpha. It is empty when alpha plays no part.
+// alphaFormat is the format that GStreamer's compositor would take for the sake of alpha. It is empty when alpha plays no part.
 func alphaFormat(inputs []input) convert.Format {
 	f := commonest(slices.DeleteFunc(slices.Clone(inputs), func(in input) bool { return gstvideo.TraitsOf(in.format()).AlphaBits == 0 }))
 	if f == "" && slices.ContainsFunc(inputs, func(in input) bool { return in.Operator == add }) {
@@ -155,8 +156,9 @@ func (s settings) fixateGeometry(inputs []input, out gstcaps.Structure) {
 	out.SetString("interlace-mode", modes[max(first, 0)])
 }
 
-// adapt rewrites an input's caps for the parent class, which keeps only its own reading of them. Every input is drawn as
-// a progressive picture, and told so, that class lets them differ. It would also lose a colour that is partly unknown.
+// adapt rewrites an input's caps before the parent class sees them, as that class keeps only the GstVideoInfo that it parses
+// from them. The interlacing fields are removed: every input is drawn as a progressive picture, and the parent class would
+// refuse inputs whose modes differ. A partly unknown colorimetry is spelt out in full, or that class would lose it.
 func (m *mixer) adapt(caps ref.Caps) {
 	s := gstcaps.Entries(caps)[0]
 	s.Remove("interlace-mode", "field-order")

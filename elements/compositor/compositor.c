@@ -4,7 +4,8 @@
 #include "../internal/core/alpha.h"
 #include "_cgo_export.h"
 
-// Marks an output that was not drawn. The parent class moves on in time only for a frame that it believes in.
+// Marks an output that was not drawn. The parent class advances its time only after a frame that seems to have been made, so
+// such an output is returned as a success, and finish_buffer drops it.
 #define FLAG_DROPPED GST_BUFFER_FLAG_DECODE_ONLY
 
 static GstAggregatorClass *parent;
@@ -50,7 +51,7 @@ static gboolean src_query(GstAggregator *agg, GstQuery *query) {
 	return gstgpu_answer_context(GST_ELEMENT(agg), query) || parent->src_query(agg, query);
 }
 
-// Says why not, if the element takes none of the caps that are asked about.
+// Whether the element takes any of the caps that are asked about. If it takes none, this tells the user why.
 static gboolean takes(GstAggregator *agg, GstAggregatorPad *pad, GstCaps *possible, GstCaps *asked) {
 	if (gst_caps_can_intersect(asked, possible))
 		return TRUE;
@@ -191,7 +192,8 @@ static GstFlowReturn update_src_caps(GstAggregator *agg, GstCaps *options, GstCa
 	return *chosen ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
 }
 
-// The parent class only stops when negotiation fails. It leaves the error to an input, and one that has ended posts none.
+// When negotiation fails, the parent class stops without posting an error. It leaves that to an element upstream, but one that
+// has already sent EOS posts none, so the error is posted here.
 static gboolean negotiate(GstAggregator *agg) {
 	if (parent->negotiate(agg))
 		return TRUE;
@@ -247,7 +249,7 @@ GstCaps *gstgpu_mix_buffer_caps(GstAggregator *agg, GstPad *pad) {
 		gst_caps_replace(&caps, gst_sample_get_caps(sample));
 		gst_sample_unref(sample);
 	}
-	// The parent class forgets them in a flush, though they still hold.
+	// The parent class forgets the buffer's caps in a flush, though they still hold, so they are rebuilt from the pad's info.
 	return caps ? caps : caps_from_info(GST_ELEMENT(agg), pad);
 }
 

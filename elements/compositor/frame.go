@@ -54,8 +54,8 @@ func (m *mixer) carryMetas(out ref.Buffer) {
 	}
 }
 
-// addLayer keeps a layer, undrawn, for an input that has nothing to show just now. The kinds of
-// layer select the kernel, so nothing is compiled when the input shows again.
+// addLayer adds an input's layer to the scene. An input with nothing to show just now still gets one, which is not drawn. The
+// kinds of layer select the kernel, so this way nothing has to be compiled when the input shows again.
 func (m *mixer) addLayer(s settings, in *C.GstGpuMixInput) error {
 	p := padOf(in.pad)
 	if in.buffer != nil && p.negotiation != m.negotiation {
@@ -126,7 +126,8 @@ func (m *mixer) configure(p *pad, native *C.GstPad) error {
 		return err
 	}
 	if p.negotiation = m.negotiation; core.Overlaid(caps) {
-		// The first overlay may come when a live mix cannot wait for the compiler. A failure shows at that frame.
+		// Start compiling now, since a live mix cannot wait for the compiler when its first overlay comes. Any failure is
+		// reported at that frame.
 		_ = p.input.ExpectOverlays(p.input.Nominal.Picture)
 	}
 	return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/gstvideo"
 )
 
-// place gives the rectangle that compositor would draw an input in once it has been cropped and turned, and the margin
-// that the sizing policy leaves on each side of it.
+// place gives the rectangle that GStreamer's compositor would draw an input in once it has been cropped and turned, and the
+// margin that the sizing policy leaves on each side of it.
 func (s settings) place(p *padSettings, in fixate.Shape, outPAR gstcaps.Fraction) (into image.Rectangle, margin image.Point) {
 	kept := p.Cropped(image.Rect(0, 0, in.Width, in.Height))
 	in = fixate.Shape{Width: kept.Dx(), Height: kept.Dy(), PAR: in.PAR}.Turned(p.VideoDirection)
@@ -104,7 +104,8 @@ func withoutCorners(l convert.Layer) [2]image.Rectangle {
 	return [2]image.Rectangle{wide, tall}
 }
 
-// wholeCells shrinks r to the chroma samples that it covers entirely. The others show what is under it.
+// wholeCells shrinks r to the chroma samples that it covers entirely. A sample that it covers only in part still depends on the
+// layers below.
 func wholeCells(r, frame image.Rectangle, cell image.Point) image.Rectangle {
 	r.Min = r.Min.Add(image.Pt(r.Min.X%cell.X, r.Min.Y%cell.Y))
 	if r.Max.X < frame.Max.X {

@@ -61,7 +61,8 @@ func (l *labeller) on(tile image.Rectangle, now *padSettings) (convert.Label, er
 	if p == nil {
 		return convert.Label{}, nil
 	}
-	// The plate gives way only to a border or a rounded corner that would reach it.
+	// The plate keeps a margin of half its height from the tile's edge, or more if a border or a rounded corner would otherwise
+	// reach it.
 	radius := min(now.CornerRadius, float64(min(tile.Dx(), tile.Dy()))/2)
 	room := tile.Inset(int(math.Ceil(max(float64(p.size/2), now.BorderWidth+max(radius-now.BorderWidth, 0)*(1-math.Sqrt2/2)))))
 	if room.Dy() < p.size {

@@ -21,7 +21,8 @@ type mixer struct {
 
 	// Only the aggregator's thread touches the rest.
 
-	// negotiation counts them. A pad's caps change only along with one.
+	// negotiation counts the negotiations of the output. A change of any pad's caps leads to one, so a pad whose own count
+	// differs reads its caps again.
 	negotiation int
 	// placeholder says that the output's caps were made up, with neither an input nor downstream to give a size.
 	placeholder bool

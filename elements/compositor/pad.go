@@ -19,13 +19,13 @@ type pad struct {
 
 	// Only the aggregator's thread touches these.
 	input       *core.Input // nil until the first buffer
-	negotiation int         // the mixer's, when the input last took caps
+	negotiation int         // the mixer's count of negotiations when the input last took caps
 	troubled    bool        // the last frame's crop or label could not be used, and the application has been told
 }
 
 func (p *pad) Properties() []object.Store { return []object.Store{p.settings} }
 
-// Changed has only text to draw. Each frame reads the rest of the settings.
+// Changed redraws the label when its text or size changes. The other settings need nothing here, as each frame reads them.
 func (p *pad) Changed(property *object.Property) {
 	if property.Name == "label" || property.Name == "label-size" {
 		p.label.update(p.settings.Load)

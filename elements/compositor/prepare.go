@@ -10,10 +10,11 @@ import (
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// preparation is the work that the output has. For a live mix that may be less than is wanted, as it plays on while
-// the kernel for a new kind of input or for new options compiles.
+// preparation records the scene that the output is prepared to draw. In a live mix it may lack some layers or have older
+// options, since the mix plays on while the kernel for a new kind of input or for new options compiles.
 type preparation struct {
-	// wanted is the scene that was last asked for, if nothing more will come of asking again.
+	// wanted is the scene that was last asked for, so that the same one is not prepared again. It is zero while preparing again
+	// could do better, as when a kernel is still compiling.
 	wanted  convert.Scene
 	options convert.Options
 	parts   []part
@@ -73,8 +74,9 @@ func (m *mixer) prepare(scene convert.Scene) error {
 	return nil
 }
 
-// makeDo prepares as many of the usable layers as there are kernels for. The pictures shown so far are likely to have
-// theirs. If the whole scene has failed, it finds the layers to blame, and leaves them out from now on.
+// makeDo prepares as many of the usable layers as there are compiled kernels for. It starts with the layers whose pictures are
+// in shown, which are likely to have kernels, and adds the others one by one. failed says that the whole scene failed for a
+// reason other than a compile in progress. A layer that is to blame for a failure is left out until the next negotiation.
 func (m *mixer) makeDo(scene convert.Scene, usable []int, shown []convert.Picture, failed bool) error {
 	ready := slices.DeleteFunc(slices.Clone(usable), func(i int) bool { return !slices.Contains(shown, scene.Layers[i].In) })
 	err := m.prepareLayers(scene, ready, m.output.PrepareMeanwhile)

@@ -19,7 +19,7 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// The enums are numbered as compositor's are.
+// The enums are numbered as those of GStreamer's compositor are.
 type (
 	background   int
 	operator     int

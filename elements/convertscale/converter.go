@@ -92,7 +92,7 @@ func (c *converter) Configure(in core.Source, out core.Target) (base.Result, err
 	return base.Result{Change: change}, c.element.Prepare(plan)
 }
 
-// sameCodes reports whether a plan's colours, in one format, ask for no change to any sample.
+// sameCodes reports whether a plan with the same format on both sides has colours so alike that no sample value changes.
 func sameCodes(p convert.Plan) bool {
 	a, b := p.In.Colour, p.Out.Colour
 	traits := gstvideo.TraitsOf(p.In.Format)
@@ -103,8 +103,9 @@ func sameCodes(p convert.Plan) bool {
 		!p.ChangesLight(a, b)
 }
 
-// place gives the picture its borders. Caps may count padding that only a crop meta takes away, and the
-// output's pixel aspect ratio was then chosen for the padded frame: that alone is no reason for borders.
+// place returns the rectangle of the output that the picture fills, leaving borders where it would otherwise change shape. The
+// input's caps may include padding that only a crop meta removes, and the output's pixel aspect ratio was then chosen for the
+// padded frame. A difference in shape that comes only from that padding gets no borders.
 func place(p convert.Plan, padded image.Rectangle, par gstcaps.Fraction, out core.Target) image.Rectangle {
 	shape := func(r image.Rectangle) fixate.Shape {
 		return fixate.Shape{Width: r.Dx(), Height: r.Dy(), PAR: par}.Turned(p.Turn)

@@ -7,7 +7,7 @@ import (
 	"github.com/gstgpu/gstgpu/elements"
 )
 
-// The enums but method are numbered as those of GStreamer's deinterlace are.
+// All the enums except method are numbered as those of GStreamer's deinterlace are.
 type (
 	mode   int
 	fields int
@@ -79,7 +79,8 @@ type bobParams struct {
 
 type adaptiveParams struct {
 	Kept int
-	// Before and After have the missing rows, one field period earlier and later. Previous and Next have the kept ones, two away.
+	// Before and After hold the fields one period earlier and later, which have the missing rows. Previous and Next hold the
+	// fields two periods earlier and later, which have the same rows as the kept field.
 	Before, After, Previous, Next elements.Picture
 }
 

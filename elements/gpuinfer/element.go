@@ -44,7 +44,7 @@ type streaming struct {
 	results *os.File
 	client  *batch.Client // from the first caps on
 	choice  decode.Choice
-	// tensor is a plan with only the shape of the model's input.
+	// tensor is a plan in which only the shape and type of the model's input are filled in. Each frame completes a copy.
 	tensor convert.TensorPlan
 	group  tensorGroup
 

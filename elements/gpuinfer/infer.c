@@ -4,7 +4,8 @@
 
 static GstElementClass *parent;
 
-// Takes caps and returns them followed by the same again for frames that carry overlays, which are none of our business.
+// Takes over caps, and returns them followed by a copy that has the overlay composition feature. The element passes overlays on
+// untouched.
 static GstCaps *with_overlays_too(GstCaps *caps) {
 	GstCaps *overlaid = gst_caps_copy(caps);
 	for (guint i = 0; i < gst_caps_get_size(overlaid); i++) {
@@ -22,7 +23,7 @@ static GstCaps *without_tensors(GstCaps *caps) {
 	return caps;
 }
 
-// Either pad takes what the element can read of what the other's peer takes.
+// Answers a caps query on either pad with the caps that the other pad's peer takes, limited to those that the element can read.
 static gboolean answer_caps(GstGpuInfer *self, GstPad *pad, GstQuery *query) {
 	GstCaps *usable = gstgpuInferUsable(self), *filter;
 	if (!usable)
@@ -139,7 +140,8 @@ static gboolean take_caps(GstGpuInfer *self, GstEvent *event) {
 	return taken;
 }
 
-// Upstream learns how a push went from its next one. After the last, it is for us to report.
+// Upstream is told the flow result of each push when it sends its next buffer. No buffer follows EOS, so the element posts the
+// error itself if the last push failed.
 static gboolean end_stream(GstGpuInfer *self, GstEvent *event) {
 	if (!gstgpuInferDrain(self)) {
 		gst_event_unref(event);

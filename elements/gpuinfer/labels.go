@@ -72,7 +72,8 @@ func splitLabels(path, text string) (names labels, err error) {
 	return names, nil
 }
 
-// of names a class, when the file starts with class first. A class with no name goes by its number.
+// of returns the name of a class. first is the number of the class on the file's first line. A class with no name goes by its
+// number.
 func (l labels) of(class, first int) (string, error) {
 	switch i := class - first; {
 	case class >= decode.MaxClasses:

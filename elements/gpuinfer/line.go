@@ -16,7 +16,8 @@ type item struct {
 	frame  *frame           // nil for an event
 }
 
-// line keeps frames and events in order between the streaming thread, which adds them, and the source pad's.
+// line is the queue of frames and events between the streaming thread, which adds them, and the source pad's thread, which
+// pushes them in the same order.
 type line struct {
 	mu      sync.Mutex
 	changed sync.Cond
@@ -57,7 +58,7 @@ func (l *line) awaitRoom(limit int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for !l.flushing && len(l.items) >= limit {
-		// Nothing more can come to fill the batch of a frame that has to leave first.
+		// This stream can add no frames until these have left, so their batches should not wait to be filled.
 		for _, it := range l.items[:len(l.items)-limit+1] {
 			if it.frame != nil && it.frame.request != nil {
 				it.frame.request.Hurry()
@@ -78,7 +79,8 @@ func (l *line) add(it *item) {
 	l.changed.Broadcast()
 }
 
-// hold takes an event, unless nothing is before it.
+// hold queues an event behind the waiting items, and takes it over. If the line is empty it reports false, and the caller
+// pushes the event itself.
 func (l *line) hold(event *C.GstMiniObject) bool {
 	l.awaitRoom(maxFrames + maxHeldEvents)
 	l.mu.Lock()

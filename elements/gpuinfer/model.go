@@ -66,7 +66,7 @@ func statFile(path string) (os.FileInfo, error) {
 	return info, report.NotFound.Wrap(err)
 }
 
-// join takes a share of the model on the element's device.
+// join makes the element a client of the model on its device. Elements with the same model and device share its batches.
 func (e *element) join() error {
 	source, err := e.started.source()
 	if err != nil {

@@ -48,8 +48,8 @@ func describeFindings(all []finding) []jsonFinding {
 	return described
 }
 
-// openResults gives nil if there is no such file. Lines are only ever added, each in one write, so that many elements can
-// share a file, and come and go.
+// openResults opens the file that the property results names, or gives nil if that property is unset. Lines are only ever
+// added, each in one write, so that many elements can share a file, and come and go.
 func (s *startSettings) openResults() (*os.File, error) {
 	if s.Results == "" {
 		return nil, nil
@@ -61,7 +61,7 @@ func (s *startSettings) openResults() (*os.File, error) {
 			}
 		}
 	}
-	// Opening a pipe that nobody reads then fails, where it would block.
+	// With O_NONBLOCK, opening a pipe that nobody reads fails instead of blocking.
 	file, err := os.OpenFile(s.Results, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the results: %w", err)

@@ -150,7 +150,8 @@ func (r results) keptFor(f *frame) results {
 	return r
 }
 
-// likeness is from 0 to 1: whether two regions have one track, or else their intersection over union.
+// likeness says how alike two regions are, from 0 to 1. Regions with different labels score 0. If both are tracked, they score
+// 1 for the same track and 0 otherwise. Any others score their intersection over union.
 func likeness(a, b *regions.Region) float64 {
 	switch {
 	case a.Label != b.Label, a.Tracked && b.Tracked && a.Track != b.Track:

@@ -23,7 +23,8 @@ import (
 // This file is the streaming thread's work on a frame.
 
 const (
-	// maxSkipped bounds the frames that are held for the sake of a long interval.
+	// maxSkipped limits how far the property interval can lengthen the line. The frames that the model skips wait there too, so
+	// filling a batch takes interval times as many frames.
 	maxSkipped = 128
 	// maxFrames is more than an element ever holds.
 	maxFrames = 3 * model.MaxBatch
@@ -61,7 +62,7 @@ func (e *element) batchSize(s *settings) int {
 }
 
 func (e *element) checker() func(settings) error {
-	// It is called on the threads that set properties, so it has copies.
+	// The check is also called on the threads that set properties, so it uses copies of the element's fields.
 	tensor, own := e.tensor, e.client.Pictures().Batch
 	return func(s settings) error {
 		if own != model.Free {
@@ -157,7 +158,7 @@ func (e *element) choosePictures(f *frame, now *settings, buffer ref.Buffer, sou
 			e.runtime.Warn(report.Settings.Wrap(fmt.Errorf("a frame has more than regions=%d, and the model does not see the rest", now.Regions)))
 			return
 		default:
-			r.Classes = nil // they are the reader's
+			r.Classes = nil // the reader reuses their storage
 			f.pictures, f.parts = append(f.pictures, t), append(f.parts, r)
 		}
 	}
@@ -206,7 +207,8 @@ func (e *element) compile(now *settings, source core.Source, plan convert.Tensor
 	if err != nil {
 		return report.Format.Wrap(err)
 	}
-	// The first can do any work. A file waits for the faster ones too, so that its results do not depend on the cache.
+	// The first program can do any work, and the others are faster special cases. A stream that is not live waits for those
+	// too, unless it looks at regions, so that its results do not depend on what is in the cache.
 	if e.runtime.Live() || now.Regions > 0 {
 		programs = programs[:1]
 	}

@@ -31,15 +31,18 @@ var tensorTypes = map[model.Type]C.int{
 	model.Uint64: 9, model.Float16: 10, model.Float32: 11, model.Float64: 12, model.BFloat16: 13,
 }
 
-// tensorGroup is how the outputs are named. GStreamer's decoders know theirs by the names of the group and of each tensor.
+// tensorGroup is how the outputs are named. GStreamer's tensor decoders recognise their input by the names of the group and of
+// each tensor.
 type tensorGroup struct {
 	name string
 	// ids has one for each output, or is nil if they keep their own names.
 	ids    []string
 	layout decode.Layout
-	// columnMajor is what yolov8tensordec calls YOLOv8's output, which it reads in the model's own order all the same.
+	// columnMajor labels the output as column-major. yolov8tensordec expects that label on YOLOv8's output, although it reads
+	// the data in the model's own order.
 	columnMajor bool
-	// asked says that downstream wants this group by name, and so the outputs as that decoder reads them.
+	// asked says that a decoder downstream asks for this group by name, so the outputs must be adapted to the form that it
+	// reads.
 	asked bool
 }
 
@@ -105,7 +108,8 @@ func hasTensors(caps ref.Caps) bool {
 	return len(entries) > 0 && entries[0].Has(C.TENSORS_FIELD)
 }
 
-// describeTensors gives caps that describe the outputs. Only a run shows their shapes, so the model is tried on a blank.
+// describeTensors gives caps that describe the outputs. Only a run shows their shapes, so the model is run once on a blank
+// input.
 func (e *element) describeTensors(in, downstream ref.Caps) (ref.Caps, error) {
 	if !regions.HasAnalytics() || C.gstgpu_has_tensor_meta() == 0 {
 		return nil, report.NotFound.Wrap(errors.New("decoder=none needs GstTensorMeta, which is in the bad plugins of GStreamer 1.26 and newer"))
@@ -132,8 +136,8 @@ func (e *element) describeTensors(in, downstream ref.Caps) (ref.Caps, error) {
 	return out, nil
 }
 
-// adapt gives a picture's outputs as GStreamer's decoder reads them, if one follows. Those take only float32, and take the
-// model's input to be the frame itself, so the boxes are moved to where they are in a frame of this size.
+// adapt gives a picture's outputs as GStreamer's decoder reads them, if one follows. Such decoders read only float32, and
+// assume that the model's input was the frame itself, so the boxes are moved to where they are in a frame of this size.
 func (g *tensorGroup) adapt(outputs []model.Tensor, picture tensormeta.Transform, frame image.Point) []model.Tensor {
 	if !g.asked || len(outputs) != len(g.ids) {
 		return outputs

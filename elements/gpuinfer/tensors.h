@@ -11,6 +11,6 @@ gpointer gstgpu_new_tensor(const char *id, int type, bool column_major, gsize *d
 // Adds a GstTensorMeta that takes over the tensors.
 void gstgpu_add_tensor_meta(GstBuffer *, gpointer *tensors, guint count);
 
-// Gives a copy of fixed caps whose field of tensors has one more group, which is spelt as a field of a structure.
-// GStreamer has that field from 1.28 on, and before that the copy is the same.
+// Gives a copy of fixed caps with one more group in their "tensors" field. group is the group's value, in the text form of a
+// structure's field. GStreamer has the "tensors" field from 1.28 on, and with older versions the copy is unchanged.
 GstCaps *gstgpu_caps_with_group(GstCaps *, const char *name, const char *group);

@@ -81,7 +81,8 @@ func (m *maker) Idle() bool { return false }
 
 func (m *maker) Configure(in core.Source, out core.Target) (base.Result, error) {
 	plan := convert.TensorPlan{In: in.Picture}
-	// The caps size the buffers, and the settings may have moved on since they were agreed.
+	// The tensor's shape and type come from the caps, which decide the size of the buffers. The settings may have changed since
+	// the caps were negotiated.
 	caps := gstcaps.Entries(out.Caps)[0].Structure
 	dims := dimsOf(out.Caps)
 	plan.Type = convert.ElementType(slices.Index(typeNames, caps.Strings("type")[0]))
@@ -108,7 +109,7 @@ func (m *maker) Configure(in core.Source, out core.Target) (base.Result, error) 
 	m.plan.Regions = slices.Clone(plan.Regions)
 	m.meta.Reset()
 	m.meta.Add(whole)
-	// Other metas keep the frame's coordinates, which is where the transforms lead.
+	// The input's metas keep their frame coordinates. The tensor meta's transforms map the tensor back to those coordinates.
 	return base.Result{Change: gstmeta.Change{Recoloured: true}}, nil
 }
 

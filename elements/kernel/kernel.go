@@ -35,7 +35,8 @@ func Register(plugin ref.Plugin) error {
 			k := &kernel{element: e, settings: s, set: noProgram}
 			k.asked.Store(&request{program: noProgram})
 			k.Effect = effect.New(e, func() (*kernelfile.Kernel, bool) {
-				// While the formats differ, a kernel that needs one must fail in Configure, where the running one can be kept.
+				// While the running kernel converts between formats, do not renegotiate for a new kernel that needs the same
+				// format on both sides. Let the new one fail in Configure instead, where the running one can be kept.
 				next := k.asked.Load().program.Kernel
 				return next, next.KeepsFormat() && !k.converting.Load()
 			})
@@ -80,7 +81,7 @@ func (k *kernel) Changed(property string) {
 		k.picture = loadPicture(s.Picture)
 		next.picture = k.picture
 	}
-	// Clearing the one in use leaves the other, and clearing the other changes nothing.
+	// Of location and source, clearing the one in use falls back on the other. Clearing the one not in use changes nothing.
 	cleared := property == k.setFrom && (property == "location" && s.Location == "" || property == "source" && s.Source == "")
 	switch {
 	case s.Location != "" && (property == "location" || cleared):
@@ -113,7 +114,8 @@ func (k *kernel) Configure(in core.Source, out core.Target) (base.Result, error)
 	if err == nil || errors.Is(err, core.ErrCompiling) || k.running.program == nil || *asked == k.running {
 		return result, err
 	}
-	// Someone is editing a live stream. A slip must not end it, nor be compiled again for each change.
+	// The kernel or its parameters were changed while playing. A mistake must not end the stream, so go back to the running
+	// kernel. Storing that as the request keeps the faulty one from being compiled again at each later change.
 	report.PostWarning(k.element.Ref(), fmt.Errorf("keeping the kernel that was running: %w", err))
 	kept := k.running
 	k.asked.CompareAndSwap(asked, &kept)
@@ -128,7 +130,7 @@ func (k *kernel) run(r request, in core.Source, out core.Target) (base.Result, e
 	if len(values) == 0 && k.running.program == r.program {
 		values = k.values // undeclared parameters have no default to return to
 	}
-	// Parameters that the last kernel took must not stand in the way of the next.
+	// If params has not changed, it may name parameters that only the previous kernel had. Those are ignored, not errors.
 	leftOver := k.running.program != nil && r.params == k.running.params
 	values, err := r.program.assign(values, r.params, leftOver)
 	if err != nil {

@@ -56,7 +56,8 @@ func (c *cube) UnmarshalText(path []byte) error {
 
 type parser struct {
 	cube
-	// domain is the DOMAIN keywords' own, which belongs to whichever table comes first.
+	// domain holds the values of DOMAIN_MIN and DOMAIN_MAX. They apply to the curves if there are any, and otherwise to the
+	// lattice.
 	domain                      table
 	videoRangeIn, videoRangeOut bool
 	rows                        [][4]float32

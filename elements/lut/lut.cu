@@ -1,6 +1,7 @@
 // Looks a colour up in a curve for each channel, if CURVES is 1, and then in a lattice, if LATTICE is 1.
 
-// Where a value lies in a table: a point that has another after it, and the way from there to that one.
+// Where a value lies in a table: the index of the point before it, which is never the last point, and the fraction of the way
+// from that point to the next.
 typedef struct {
   int point;
   float way;

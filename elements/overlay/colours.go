@@ -21,8 +21,8 @@ var palette = [...]convert.ARGB{
 // maxClasses bounds what is remembered of a stream whose labels never repeat.
 const maxClasses = 4096
 
-// colours gives each class its own. That follows from its label, so that it is the same in every stream, unless another
-// class has it already.
+// colours gives each class a colour of its own. The colour comes from a hash of the label, so that it is the same in every
+// stream, unless another class has already taken it.
 type colours struct {
 	classes map[class]*inks
 	used    [len(palette)]bool

@@ -131,7 +131,7 @@ func (d *drawer) hide(p *paint.Painter) {
 	}
 }
 
-// shortSide is what the sizes that suit a frame go by.
+// shortSide is the frame's shorter side, from which the default line width and label size are worked out.
 func shortSide(p *paint.Painter) int { return min(p.Bounds().Dx(), p.Bounds().Dy()) }
 
 func (d *drawer) drawBoxes(p *paint.Painter) {
@@ -149,7 +149,7 @@ func (d *drawer) boxColour() convert.ARGB {
 	return d.now.BoxColor
 }
 
-// drawLabels puts each above the left corner of its box, or as near to that as the frame allows.
+// drawLabels puts each label above the left corner of its box, or as near to that as the frame allows.
 func (d *drawer) drawLabels(p *paint.Painter) {
 	frame := p.Bounds()
 	height := cmp.Or(d.now.LabelSize, max(shortSide(p)/45, 14))

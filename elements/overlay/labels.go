@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// longestPhrase is the width at which a label or a class is cut short, in heights of its line.
+	// longestPhrase is the width at which a label or a class is cut short, as a multiple of the line's height.
 	longestPhrase = 20
-	// mostClasses is how many of a region's are written.
+	// mostClasses is how many of a region's classes are written in its label.
 	mostClasses = 8
 	// An atlas that holds more than these is emptied before the next frame. That happens only if labels seldom repeat.
 	keptBytes, keptPhrases = paint.MaxAtlasBytes / 2, 1 << 16
@@ -39,7 +39,7 @@ type labels struct {
 	line []paint.Piece // kept for its storage
 }
 
-// entry is a piece that is quicker to find than a phrase.
+// entry caches a common piece, such as a digit, so that it needs no lookup in the map of phrases.
 type entry struct {
 	paint.Piece
 	made bool

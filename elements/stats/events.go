@@ -32,7 +32,8 @@ type change struct {
 // scene is the message gpustats-scene.
 type scene struct{ Score float64 }
 
-// follow takes a frame from now to end. If it starts a spell, that began at since.
+// follow updates the spell for a frame that lasts from now to end, and posts when the spell has lasted for least, and when it
+// then ends. holds says that the frame is black, or frozen. A spell that starts with this frame is dated from since.
 func (s *spell) follow(r *elements.Report, name string, holds bool, since, now, end, least time.Duration) {
 	if holds && !s.running {
 		*s = spell{start: since, running: true}
@@ -58,7 +59,8 @@ func (w *watcher) watch(r *elements.Report, s settings, m measurements, follows 
 	w.black.follow(r, "gpustats-black", m.Dark >= s.BlackThreshold, now, now, now+duration, time.Duration(s.BlackDuration))
 	w.frozen.follow(r, "gpustats-frozen", follows && m.Difference <= s.FrozenThreshold, w.time, now, now+duration, time.Duration(s.FrozenDuration))
 
-	// Steady motion differs as much from frame to frame as a cut does, but no more than it did a frame ago.
+	// Steady motion can differ as much from frame to frame as a cut does. But its difference stays level, while a cut's jumps,
+	// so the score is the rise in the difference.
 	score := m.Difference - w.difference
 	if follows && score >= s.SceneThreshold && (!w.inScene || (now-w.sceneStart).Abs() >= time.Duration(s.SceneDuration)) {
 		w.sceneStart, w.inScene = now, true

@@ -31,8 +31,8 @@ func Register(plugin ref.Plugin) error {
 
 func toDevice(o core.Offer) []string { return slices.Concat(o.Kinds[:1], core.StayOnDevice(o)) }
 
-// fromDevice prefers what another library's GPU element names. One of our own names everything, and
-// a download in front of it can only mean the host.
+// fromDevice prefers the kinds of memory that downstream names, such as GL memory for another library's GPU element. Our own
+// elements name every kind, though, and a download in front of one of them can only be meant to reach system memory.
 func fromDevice(o core.Offer) []string {
 	if slices.Contains(o.Named, o.Kinds[0]) {
 		o.Named = nil

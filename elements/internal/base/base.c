@@ -33,7 +33,8 @@ static void explain_empty_answer(GstBaseTransform *trans, GstQuery *query) {
 	if (!answer || !gst_caps_is_empty(answer))
 		return;
 	gstgpu_explain(GST_ELEMENT(trans), filter, FALSE);
-	// Upstream may have other memory to offer, but nothing can stream into a downstream that wants only this.
+	// Memory that the device cannot use is only a warning when upstream offers it, as upstream may have another kind. If
+	// downstream takes nothing else, no frame can ever flow, so that is an error once the element has started.
 	gstgpu_explain_downstream(GST_ELEMENT(trans), trans->srcpad, gst_pad_is_active(trans->sinkpad));
 	explain_refusal(trans, filter, gstgpu_outlook(trans->sinkpad, filter));
 }
@@ -50,8 +51,8 @@ static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQue
 		return gst_pad_query_default(direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, GST_OBJECT(trans), query);
 	if (gstgpu_answer_context(GST_ELEMENT(trans), query))
 		return TRUE;
-	// Unlike buffers and events, these reach a pad that is being shut down. Answered, they would race
-	// with stop, and the parent class would keep a pool after it has let go of the last.
+	// Unlike buffers and events, allocation queries still reach a pad that is being shut down. Answering one would race with
+	// stop, and the parent class would be left holding a new pool after it had released its old one.
 	if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && is_flushing(trans->sinkpad))
 		return FALSE;
 	gboolean answered = parent->query(trans, direction, query);
@@ -64,7 +65,7 @@ static gboolean accept_caps(GstBaseTransform *trans, GstPadDirection direction, 
 	gboolean accepted = parent->accept_caps(trans, direction, caps);
 	if (direction != GST_PAD_SINK)
 		return accepted;
-	// What can only pass through is of use only if downstream takes it as it is.
+	// Caps that the element can pass through but cannot work on are acceptable only if downstream takes them unchanged.
 	if (accepted && !gstgpuCanWorkOn(trans, caps)) {
 		GstCaps *taken = gst_pad_peer_query_caps(trans->srcpad, caps);
 		accepted = !gst_caps_is_empty(taken);
@@ -107,7 +108,7 @@ static gboolean output_stands(GstBaseTransform *trans, GstCaps *in, GstCaps *out
 	return same;
 }
 
-// Applies changed settings. Negotiating replaces the pool, so it is kept for changes that need it.
+// Applies changed settings. Renegotiating replaces the buffer pool, so it is done only when the output's caps would change.
 static gboolean refresh(GstBaseTransform *trans) {
 	GstCaps *in = gst_pad_get_current_caps(trans->sinkpad), *out = gst_pad_get_current_caps(trans->srcpad);
 	gboolean ok = TRUE;
@@ -179,7 +180,8 @@ static GstFlowReturn transform(GstBaseTransform *trans, GstBuffer *in, GstBuffer
 	return flow_of(gstgpuTransform(trans, in, out, &facts));
 }
 
-// The parent class has no method for the moment that a push returns.
+// Wraps the parent class's chain function, to settle any frame that is still only promised once its push has returned (see
+// core/promise.go). The parent class has no virtual method for that moment.
 static GstFlowReturn chain(GstPad *pad, GstObject *element, GstBuffer *buffer) {
 	GstFlowReturn flow = parent_chain(pad, element, buffer);
 	GstBaseTransform *trans = GST_BASE_TRANSFORM_CAST(element);
@@ -193,7 +195,7 @@ static void constructed(GObject *object) {
 	gst_pad_set_chain_function(sink, chain);
 }
 
-// Metas are carried after the frame, when it is known where the picture went.
+// Copies only flags and timestamps. Go copies the metas after the frame's work, when it knows how the picture has moved.
 static gboolean copy_metadata(GstBaseTransform *trans, GstBuffer *in, GstBuffer *out) {
 	return gst_buffer_copy_into(out, in, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
 }
@@ -205,7 +207,8 @@ static gboolean propose_allocation(GstBaseTransform *trans, GstQuery *decided, G
 	return gstgpuProposePassing(trans, query) || answered;
 }
 
-// An element that turns the picture by the tag says so downstream, or a sink would turn it again.
+// An element that turns the picture as the image-orientation tag asks rewrites the tag to rotate-0. Otherwise a sink would turn
+// the picture a second time.
 static GstEvent *read_orientation(GstBaseTransform *trans, GstEvent *event) {
 	GstTagList *tags;
 	GstVideoOrientationMethod method;

@@ -8,7 +8,7 @@ typedef struct {
 	gint stale; // a property or a tag has changed since the streaming thread last looked
 	gint promised; // how many frames are promised and not yet made or dropped
 	gint answered; // downstream has answered an allocation query since it last changed
-	gboolean decorates; // it draws what any meta says, and not only overlays. Set when the element is made
+	gboolean decorates; // it is a Decorator, so any meta may need drawing, not only overlays. Never changes
 } GstGpuTransform;
 
 // A frame that passes through: what became of it, and the buffer that is to go on.

@@ -12,15 +12,15 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// Decorator is a [Behaviour] that draws on frames what their metas say. It is not asked about a frame that has none.
-// A frame whose marks cannot be drawn does not go on.
+// Decorator is a [Behaviour] that draws on frames what their metas say. It is not called for a frame with no metas. Marks are
+// the things to draw, such as boxes and text. A frame whose marks cannot be drawn is not pushed.
 type Decorator interface {
 	// Decorate adds the frame's marks to the painter's list. Overlays go on top of them.
 	Decorate(in ref.Buffer, p *paint.Painter) error
 }
 
-// listMarks has the output's painter hold what is to be drawn on the frame that comes of in, and reports whether that is
-// anything.
+// listMarks fills the output painter's list with everything to be drawn on the frame that is made from in, and reports whether
+// there is anything to draw.
 func (e *Element) listMarks(in ref.Buffer, facts *core.Facts, frame convert.Picture, g gstmeta.Geometry) (bool, error) {
 	blends := facts.HasOverlays() && e.drawsOverlays() && !e.passesOverlays()
 	if !blends && e.decorator == nil {
@@ -46,8 +46,8 @@ func (e *Element) listMarks(in ref.Buffer, facts *core.Facts, frame convert.Pict
 	return !p.Touched().Empty(), err
 }
 
-// drawPassing draws on a frame that passes through, where it lies if it may. It gives the buffer that is to go on. If
-// that is another, the caller owns it.
+// drawPassing draws on a frame in passthrough mode: in place if the buffer may be changed, and otherwise on a copy. It returns
+// the buffer to push. If that buffer is a copy, the caller owns it.
 func (e *Element) drawPassing(in ref.Buffer, facts *core.Facts) (ref.Buffer, error) {
 	if !e.drawsOverlays() {
 		return in, nil
@@ -72,7 +72,8 @@ func (e *Element) drawPassing(in ref.Buffer, facts *core.Facts) (ref.Buffer, err
 }
 
 func (e *Element) drawOnCopy(in ref.Buffer, facts *core.Facts) (ref.Buffer, error) {
-	// The copy has the size that the caps give, which the marks may not have been listed for.
+	// The copy has the size that the caps give. With a crop meta, the marks may have been listed for a larger frame, so they
+	// are listed again.
 	source, err := e.input.Source(facts, false)
 	if err == nil && facts.HasCrop() {
 		_, err = e.listMarks(in, facts, source.Picture, gstmeta.Geometry{})

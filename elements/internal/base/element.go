@@ -58,8 +58,8 @@ func (e *Element) Output() *core.Output { return e.output }
 // Ref is the element, for logging and posting.
 func (e *Element) Ref() ref.Element { return e.runtime.Element() }
 
-// Prepare makes w the work for the frames to come. On an error the earlier work stays. A behaviour passes on
-// [core.ErrCompiling], and is then configured again.
+// Prepare makes w the work for the frames to come. On an error the earlier work stays. If the error is [core.ErrCompiling], the
+// behaviour should return it from Configure, which is then called again at the next frame.
 func (e *Element) Prepare(w convert.Work) error { return e.output.Prepare(w) }
 
 // InputCaps are the sink pad's, borrowed. It is for the streaming thread.

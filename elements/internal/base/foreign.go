@@ -18,12 +18,13 @@ import (
 // anyVideo is added to the pads' templates of an element that passes foreign video.
 const anyVideo = "video/x-raw(ANY)"
 
-// passes reports whether foreign video is taken just now. An element that follows tags may have to turn the very next frame.
+// passes reports whether the element accepts foreign video with its present settings. It does not while it follows orientation
+// tags, since a tag could ask it to turn the very next frame.
 func (e *Element) passes() bool {
 	return e.passesAny && e.behaviour.Idle() && !e.orientation.followed()
 }
 
-// passForeign takes negotiated caps of foreign video.
+// passForeign puts the element in passthrough mode, once caps of foreign video have been negotiated.
 func (e *Element) passForeign() {
 	e.result, e.sameMemory = Result{Same: true}, true
 	if e.switchMode() && e.inCaps != nil {
@@ -34,7 +35,8 @@ func (e *Element) passForeign() {
 	e.geometry = gstmeta.Geometry{}
 }
 
-// refreshForeign deals with settings that have changed while foreign video passes. They apply once the caps allow it.
+// refreshForeign deals with settings that have changed while foreign video passes. They take effect only once caps that the
+// element can work on are negotiated, so it asks for such caps where it can.
 func (e *Element) refreshForeign(in ref.Caps) {
 	if e.passes() {
 		return

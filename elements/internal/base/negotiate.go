@@ -18,7 +18,8 @@ func (e *Element) otherCaps(caps ref.Caps, downstream bool) ref.Caps {
 	return other
 }
 
-// converted is the part of [Element.otherCaps] that the element's own work can bridge.
+// converted is the part of [Element.otherCaps] that the element can reach by doing its work, leaving out video that it can only
+// pass through.
 func (e *Element) converted(caps ref.Caps, downstream bool) ref.Caps {
 	near, far := e.workable.sink, e.workable.src
 	if !downstream {
@@ -36,7 +37,7 @@ func (e *Element) converted(caps ref.Caps, downstream bool) ref.Caps {
 	return core.OrOverlaid(gstcaps.Intersect(other, far))
 }
 
-// canMake reports whether the element's own work can get from one to the other.
+// canMake reports whether the element's work can make frames with the caps out from frames with the caps in.
 func (e *Element) canMake(in, out ref.Caps) bool {
 	possible := e.converted(in, true)
 	defer gstcaps.Unref(possible)
@@ -46,7 +47,8 @@ func (e *Element) canMake(in, out ref.Caps) bool {
 // canWorkOn reports whether the element can make anything of these caps.
 func (e *Element) canWorkOn(in ref.Caps) bool { return e.canMake(in, e.workable.src) }
 
-// explain says why the element can make nothing that downstream takes out of caps from upstream.
+// explain tells the user why negotiation fails: either the element cannot work on the caps in, or it can make nothing from them
+// that downstream takes.
 func (e *Element) explain(in, downstream ref.Caps, outlook core.Outlook) {
 	if e.runtime.ExplainInput(e.workable.sink, in, outlook) {
 		return
@@ -66,7 +68,7 @@ func (e *Element) fixate(caps, options, downstream ref.Caps) ref.Caps {
 	return chooseFeature(caps, e.fixatePlain(caps, options, downstream), options, downstream)
 }
 
-// fixatePlain chooses all but the overlay feature.
+// fixatePlain fixes everything in the output's caps except whether they have the overlay composition feature.
 func (e *Element) fixatePlain(caps, options, downstream ref.Caps) ref.Caps {
 	in := gstcaps.Entries(caps)[0]
 	pick := func(options []gstcaps.Structure) gstcaps.Structure { return e.behaviour.Fixate(in.Structure, options) }
@@ -74,7 +76,7 @@ func (e *Element) fixatePlain(caps, options, downstream ref.Caps) ref.Caps {
 	if prefer == nil {
 		prefer = core.StayOnDevice
 		if idler, ok := e.behaviour.(Idler); e.behaviour.Idle() || ok && idler.IdleFor(in.Structure) {
-			// Doing nothing beats doing it in better memory.
+			// If frames can pass through untouched, that is better than copying them to a preferred kind of memory.
 			out := core.Fixate(options, []string{in.Memory}, pick)
 			if out != nil && gstcaps.Entries(out)[0].IsSubset(in.Structure) {
 				return out

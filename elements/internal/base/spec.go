@@ -66,9 +66,11 @@ type Idler interface {
 	IdleFor(in gstcaps.Structure) bool
 }
 
-// Brancher is a [Behaviour] whose inputs for one output are of two kinds, which one structure cannot describe.
+// Brancher is a [Behaviour] that can make one output from two kinds of input, which a single caps structure cannot describe. A
+// deinterlacer is an example: interlaced and progressive inputs need different frame rates.
 type Brancher interface {
-	// Branches reports whether that is so. OtherInput is then called as well as Other, on a copy, for the second kind.
+	// Branches reports whether there are two kinds. If so, Other gives the first, and OtherInput rewrites a copy of the same
+	// output structure into the second.
 	Branches() bool
 	OtherInput(s gstcaps.Structure)
 }
@@ -84,7 +86,8 @@ type Framer interface {
 // Maker is a [Behaviour] that fills each frame in its own way, which may end in [Element.Make].
 type Maker interface {
 	Make(in core.Feed, out core.Product) error
-	// Warp says where the frame that was last made took the points of its input. It is nil if [Result] says that.
+	// Warp maps points of the input to their places in the frame that was last made. It returns nil if the geometry in [Result]
+	// already describes that mapping.
 	Warp() gstmeta.Warp
 }
 

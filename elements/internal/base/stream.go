@@ -17,10 +17,11 @@ import (
 type streaming struct {
 	inCaps     ref.Caps // owned
 	sameMemory bool
-	foreign    bool // the caps are of video that can only pass, and inCaps is from before that
+	foreign    bool // the video can only pass through (foreign.go), and inCaps still has the earlier caps
 
 	source core.Source // what result was configured for
-	// waiting says that there is no result for the caps yet, as a live stream goes on while its kernel compiles.
+	// waiting says that result is not yet valid for the present caps, because a live stream does not wait while its kernel
+	// compiles. Each frame tries to configure again.
 	waiting bool
 	result  Result
 
@@ -78,8 +79,8 @@ func (e *Element) refresh() error {
 	return err
 }
 
-// switchMode goes into or out of passthrough, and reports whether it did. The pools on both sides
-// were then chosen for the other mode.
+// switchMode goes into or out of passthrough, and reports whether it did. If so, the pools on both sides were chosen for the
+// old mode, and need to be negotiated again.
 func (e *Element) switchMode() bool {
 	passes := cbool(e.result.Same && e.sameMemory)
 	switches := C.gst_base_transform_is_passthrough(e.trans) != passes

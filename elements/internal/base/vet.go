@@ -12,9 +12,9 @@ import (
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// Vet gives [Behaviour.Configure] its settings, where some values cannot work. At the start of a stream such a value
-// is an error. Set later, it is a warning, and the last good value stays in use until the element stops.
-// The check's error names the property. It is also called on the threads that set properties.
+// Vet returns the settings for [Behaviour.Configure] to use, in an element where check may refuse some values. At the start of
+// a stream such a value is an error. Set later, it is a warning, and the last good value stays in use until the element stops.
+// The check's error should name the property. The check is also called on the threads that set properties.
 func Vet[S any](e *Element, settings *object.Settings[S], check func(S) error) (S, error) {
 	adopted, refusal := settings.Require(check)
 	if adopted {

@@ -41,7 +41,7 @@ func InputVideo(formats ...convert.Format) string {
 	return Video(formats...)
 }
 
-// Template gives caps without features in every kind of memory that can hold them. The caller
+// Template parses caps that have no features, and returns them repeated for every kind of memory that can hold them. The caller
 // releases the result.
 func Template(text string) (ref.Caps, error) {
 	plain, err := gstcaps.Parse(text)
@@ -55,11 +55,11 @@ func Template(text string) (ref.Caps, error) {
 	return caps, nil
 }
 
-// Offer is what there is to go on in choosing the output's kind of memory, as caps features.
+// Offer holds the facts from which the output's kind of memory is chosen. Each kind is named by its caps feature.
 type Offer struct {
 	// Kinds is all that the device can write, its own memory first.
 	Kinds []string
-	// Named is those of them that downstream asks for by name rather than by taking anything.
+	// Named is the kinds among Kinds that downstream asks for by name rather than by taking anything.
 	Named []string
 	// Input is the input's kind.
 	Input string
@@ -163,7 +163,8 @@ func (r *Runtime) explain(wanted ref.Caps, fatal bool) {
 	}
 }
 
-// Warn posts a warning, unless it is the same as the last. Caps come again and again. It is for any thread.
+// Warn posts a warning, unless it is the same as the last, since the same caps are often offered many times. It is for any
+// thread.
 func (r *Runtime) Warn(err error) {
 	text := err.Error()
 	if last := r.warned.Swap(&text); last == nil || *last != text {

@@ -9,9 +9,9 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// inherit gives an element that has neither a choice of device nor a context the choice of the nearest
-// element upstream that has one. A pipeline starts from its sinks, so the last element would
-// otherwise open the first device before the one with device-id=1 had its turn.
+// inherit returns the choice of device (vendor and device-id) to use. An element with neither a choice of its own nor a device
+// context takes the choice of the nearest element upstream that has one. A pipeline starts from its sinks, so the last element
+// would otherwise open the default device before an earlier one with, say, device-id=1 had its turn.
 func inherit(el ref.Element, own object.Choice) object.Choice {
 	if own != object.AnyDevice {
 		return own

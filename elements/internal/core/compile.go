@@ -38,7 +38,8 @@ type patience int
 
 const (
 	untilFlush patience = iota
-	// untilStop is for a frame that has been promised, which whoever holds it may want in spite of a flush.
+	// untilStop ignores flushes. It is for making a promised frame, since whoever holds the buffer may still want its pixels
+	// after a flush.
 	untilStop
 	untilDone
 )
@@ -48,7 +49,8 @@ type programs struct {
 	runtime *Runtime
 	runner  *convert.Runner
 	loaded  *task
-	// asked is when a live stream first went without the task that it wants, and announced that the application knows.
+	// asked is when a live stream first had to go on without the task that it wants. announced says that a progress message has
+	// told the application so.
 	asked     time.Time
 	announced bool
 }
@@ -93,7 +95,8 @@ func (p *programs) tryLoad(t *task) error {
 	return err
 }
 
-// pending notes that a live stream goes on without what it has asked for, and says so when that has lasted.
+// pending notes that a live stream is going on without the program that it asked for. Once that has lasted for progressDelay,
+// it posts a progress message.
 func (p *programs) pending() {
 	switch {
 	case p.asked.IsZero():
@@ -104,7 +107,7 @@ func (p *programs) pending() {
 	}
 }
 
-// arrived ends what pending began.
+// arrived notes that the wait recorded by pending is over, and completes the progress message if one was posted.
 func (p *programs) arrived() {
 	if p.announced {
 		p.runtime.postProgress(C.GST_PROGRESS_TYPE_COMPLETE)
@@ -113,7 +116,8 @@ func (p *programs) arrived() {
 }
 
 // Prepare makes w the work that fills the configured output's frames. On an error the earlier work stays. While
-// [Runtime.Hurried], the error may be [ErrCompiling]. Before the first frame, a failure to compile comes with that frame.
+// [Runtime.Hurried], the error may be [ErrCompiling]. If no frame has been made yet, a failure to compile may be reported only
+// at the first frame.
 func (out *Output) Prepare(w convert.Work) error {
 	err := out.prepare(w)
 	r := out.runtime
@@ -127,7 +131,8 @@ func (out *Output) Prepare(w convert.Work) error {
 	return err
 }
 
-// PrepareMeanwhile is Prepare for work that stands in while that which is wanted compiles.
+// PrepareMeanwhile is Prepare for stand-in work, which runs while the work that is really wanted compiles. It does not affect
+// the progress messages about that compile.
 func (out *Output) PrepareMeanwhile(w convert.Work) error { return out.prepare(w) }
 
 func (out *Output) prepare(w convert.Work) (err error) {
@@ -142,7 +147,8 @@ func (out *Output) prepare(w convert.Work) (err error) {
 			err = nil
 		}
 	case r.running || os.Getenv(recording.Variable) != "":
-		// A recording must have the element's own program too, for a pipeline that cannot be fused.
+		// While programs are being recorded for gstgpu precompile, the element's own program is loaded even if it will run
+		// fused, so that the recording also serves pipelines in which it cannot be fused.
 		if err = out.own.load(t); errors.Is(err, errInterrupted) {
 			err = nil // the next frame takes up the wait
 		}

@@ -13,10 +13,11 @@ typedef struct {
 
 GstGpuFrameFacts gstgpu_frame_facts(GstBuffer *);
 
-// What became of a frame. A call that panics gives the first.
+// What became of a frame. A Go call that panics returns zero, which is GSTGPU_FAILED.
 typedef enum { GSTGPU_FAILED, GSTGPU_MADE, GSTGPU_DROPPED, GSTGPU_FLUSHING } GstGpuOutcome;
 
-// An element's methods of these names. The device is found before the parent class leaves NULL.
+// The change_state and set_context methods of every element, which chain up to parent. The device is found before the parent
+// class leaves NULL.
 GstStateChangeReturn gstgpu_change_state(GstElementClass *parent, GstElement *, GstStateChange);
 void gstgpu_set_context(GstElementClass *parent, GstElement *, GstContext *);
 

@@ -11,15 +11,15 @@ import (
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// To draw on a frame, list the marks with [Output.BeginDrawing] and [Output.AddOverlays], and call
-// [Output.AwaitDrawing]. Then either [Output.DrawOn] a frame that exists, or make one inside [Output.DrawingOn].
+// To draw on a frame, list the marks (boxes, text, overlays and so on) with [Output.BeginDrawing] and [Output.AddOverlays], and
+// call [Output.AwaitDrawing]. Then either [Output.DrawOn] a frame that exists, or make one inside [Output.DrawingOn].
 
 // drawing is what an output needs to draw on its frames. It costs nothing until it is used.
 type drawing struct {
 	painter *paint.Painter
 	spares  *gpumem.Pool
 
-	// onto is the buffer that gets the marks whenever work fills it, and drawn says that this has happened.
+	// onto is the buffer on which the marks are drawn as soon as work has filled it. drawn says that this has happened.
 	onto  ref.Buffer
 	drawn bool
 }
@@ -32,8 +32,8 @@ func (out *Output) resetDrawing() error {
 	return err
 }
 
-// BeginDrawing gives the configured output's painter, with an empty list for such a frame. The first call for a format
-// starts the compiler, and does not wait for it.
+// BeginDrawing gives the configured output's painter, with an empty list of marks for a frame of this description. The first
+// call for a format starts the compiler, and does not wait for it.
 func (out *Output) BeginDrawing(frame convert.Picture) (*paint.Painter, error) {
 	d := &out.drawing
 	if d.painter == nil {
@@ -42,7 +42,8 @@ func (out *Output) BeginDrawing(frame convert.Picture) (*paint.Painter, error) {
 	return d.painter, report.Format.Wrap(d.painter.Begin(frame))
 }
 
-// AddOverlays lists the overlays of a frame whose picture has moved like this.
+// AddOverlays adds a frame's overlays to the painter's list. g says how the element's work moves the picture, and the overlays
+// move with it.
 func (out *Output) AddOverlays(feed Feed, g gstmeta.Geometry) error {
 	return feed.listOverlays(out.drawing.painter, feed.Buffer, g)
 }
@@ -81,8 +82,8 @@ func (out *Output) edit(b ref.Buffer, form *gpumem.Form) error {
 	return out.port.Edit(b, gpumem.ShapeOf(out.Format, 1, above), gpumem.ShapeOf(out.Format, 1, through), p.Run)
 }
 
-// DrawingOn has fill make a frame, which gets the list drawn on it before it leaves the device. Such a frame is never
-// promised, but its work still takes in that of the elements before.
+// DrawingOn calls fill to make the frame in b, and draws the painter's list on it before it leaves the device. Such a frame is
+// never promised to the next element, but its work can still be fused with that of the elements upstream.
 func (out *Output) DrawingOn(b ref.Buffer, fill func() error) error {
 	out.aimDrawing(b)
 	defer out.aimDrawing(nil)
@@ -109,7 +110,7 @@ func (out *Output) finish(target *gpumem.Target, planes convert.Planes) error {
 	return out.drawing.painter.Run(planes)
 }
 
-// copyAndDraw is the work of a task that only copies.
+// copyAndDraw copies a frame and draws on the copy, for a task that has no work but copying.
 func (out *Output) copyAndDraw(in read, target *gpumem.Target) (err error) {
 	planes, err := out.port.Begin(target)
 	if err != nil {
@@ -122,8 +123,8 @@ func (out *Output) copyAndDraw(in read, target *gpumem.Target) (err error) {
 	return out.finish(target, planes)
 }
 
-// SpareFrame gives a buffer for the output's caps, with the flags and times of another, to an element that passes its
-// frames through and so has no pool. [gpumem.Drop] gives it back.
+// SpareFrame returns a buffer for the output's caps, with the flags and times of like. It is for an element in passthrough
+// mode, which has no output pool. Release the buffer with [gpumem.Drop].
 func (out *Output) SpareFrame(like ref.Buffer) (_ ref.Buffer, err error) {
 	d, r := &out.drawing, out.runtime
 	if d.spares == nil {

@@ -27,14 +27,14 @@ func fusionAllowed() (bool, error) {
 	return allowed, nil
 }
 
-// fusion joins an output's task with those that its inputs are promised.
+// fusion joins an output's task with the tasks of elements upstream that have promised its input frames (see promise.go).
 type fusion struct {
 	programs
 	// failure is why a fused program could not be had. The elements then work apart until there are new caps.
 	failure error
 
-	// links are the promises behind the inputs of the frame in hand, each input's from the nearest. ends has the
-	// index that follows each input's.
+	// links has the chain of promises behind each input of the current frame, input after input. Each chain starts with the
+	// nearest element upstream. ends[i] is the index in links just past the chain of input i.
 	links []promiseCopy
 	ends  []int
 
@@ -48,14 +48,15 @@ type plan struct {
 	tasks []*task // of the links
 	ends  []int
 
-	// taken counts, for each input, the links whose work is in joined. Where all of those are copies, joined is last.
+	// taken counts, for each input, the links whose work is in joined. If all those links are plain copies, they add no work,
+	// and joined is the same task as last.
 	taken  []int
 	joined *task
 	text   string
 }
 
-// trace follows the promises behind an input. It gives their links, which last until release, and says whether the
-// real pixels at their root are on the device.
+// trace follows the promises behind an input. It appends them to links and returns them, valid until release is called. It also
+// reports whether the real frame at the far end of the chain is on the device.
 func (f *fusion) trace(in read) (links []promiseCopy, onDevice bool) {
 	first := len(f.links)
 	for in.buffer != nil && in.marks == nil {
@@ -83,7 +84,7 @@ func (f *fusion) release() {
 	f.links, f.ends = f.links[:0], f.ends[:0]
 }
 
-// linksOf gives those of one input.
+// linksOf returns the chain of links behind one input.
 func (f *fusion) linksOf(input int) []promiseCopy {
 	if input == 0 {
 		return f.links[:f.ends[0]]
@@ -91,11 +92,12 @@ func (f *fusion) linksOf(input int) []promiseCopy {
 	return f.links[f.ends[input-1]:f.ends[input]]
 }
 
-// fuse points the reads past the promises that can be joined with the task, and gives the programs that then do it
-// all. It gives nil if the task alone is to be done.
+// fuse joins t with as much promised work from upstream as it can, and changes reads to read the inputs of that work instead.
+// It returns the programs that do the joined work, or nil if only t itself is to be run.
 func (out *Output) fuse(reads []read, t *task) (*programs, error) {
 	f, r := &out.fusion, out.runtime
-	// A download would save nothing by fusing, and need a frame of its own beside the unused one upstream.
+	// A plain copy to the host is not fused. It would save no launch, and would need a device frame of its own to copy from,
+	// while the one allocated upstream went unused.
 	if !r.fuses || f.failure != nil || t.work == nil && out.staged {
 		return nil, nil
 	}
@@ -150,7 +152,8 @@ func (f *fusion) planFits(t *task) bool {
 		slices.EqualFunc(f.plan.tasks, f.links, func(t *task, l promiseCopy) bool { return t == l.task })
 }
 
-// replan takes in each input's promises, from the nearest, until one has to stay apart.
+// replan makes a new plan. For each input it joins the promised tasks to last, starting with the nearest element upstream, and
+// stops at the first that cannot be fused.
 func (f *fusion) replan(last *task) {
 	p := plan{last: last, ends: slices.Clone(f.ends), joined: last}
 	for _, l := range f.links {
@@ -177,7 +180,7 @@ func (f *fusion) replan(last *task) {
 	f.plan = p
 }
 
-// join gives the task that does first to one input of next, and then next.
+// join returns a task that runs first, and then runs next with first's result as the given input.
 func join(first, next *task, input int) (*task, error) {
 	switch {
 	case first.work == nil:

@@ -117,8 +117,8 @@ func (in *Input) Configure(caps ref.Caps) error {
 	return nil
 }
 
-// Source applies what the next buffer says about itself to what the caps say, and readies the input to read that
-// picture. An element that crops honours [Source.Visible]. Any other passes the crop meta on.
+// Source applies what the next buffer says about itself to what the caps say, and readies the input to read that picture. With
+// crops set, the element must apply the crop meta by honouring [Source.Visible]. Otherwise it passes the meta on.
 func (in *Input) Source(facts *Facts, crops bool) (Source, error) {
 	s := in.Nominal
 	if in.Mixed {

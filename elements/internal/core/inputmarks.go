@@ -21,8 +21,8 @@ func (in *Input) ExpectOverlays(frame convert.Picture) error {
 	return report.Format.Wrap(in.painter.Begin(frame))
 }
 
-// OverlayMarks gives a frame's overlays as the marks of its [Feed], or nil if none of them shows. They last until the next
-// call. While [Runtime.Hurried], the error may be [ErrCompiling].
+// OverlayMarks returns a painter that lists a frame's overlays, for [Feed.Marks], or nil if none of them is visible. The list
+// is valid until the next call. While [Runtime.Hurried], the error may be [ErrCompiling].
 func (in *Input) OverlayMarks(b ref.Buffer, frame convert.Picture, premultiplied bool) (*paint.Painter, error) {
 	if err := in.ExpectOverlays(frame); err != nil {
 		return nil, err

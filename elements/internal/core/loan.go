@@ -10,8 +10,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// Lender puts an input's frames on the device for work that is not the element's own, several frames at a time.
-// The zero value is ready.
+// Lender makes an input's frames available on the device to work that runs outside the element's stream, such as gpuinfer's
+// shared batches. Several frames can be on loan at once. The zero value is ready to use.
 type Lender struct {
 	mu    sync.Mutex
 	spare []*Loan
@@ -26,7 +26,8 @@ type Loan struct {
 	open bool
 }
 
-// Lend is for the streaming thread, after [Input.Source]. The caller holds the buffer until it returns the loan.
+// Lend puts a buffer's frame on the device. Call it on the streaming thread, after [Input.Source]. The caller holds the buffer
+// until it returns the loan.
 func (l *Lender) Lend(in *Input, b ref.Buffer) (*Loan, error) {
 	r := in.runtime
 	loan, err := l.take(r)
@@ -38,7 +39,8 @@ func (l *Lender) Lend(in *Input, b ref.Buffer) (*Loan, error) {
 		loan.open = true
 		err = r.stream.Record(loan.Ready)
 	}
-	// On a GPU the planes are a copy, or else device memory whose address outlasts its mapping. A texture must not stay mapped.
+	// On a GPU the buffer can be unmapped at once: the planes are either a copy, or device memory whose address stays valid
+	// after unmapping. It also has to be, since a GL texture must not stay mapped.
 	if r.device.Info().Vendor != device.CPU {
 		err = errors.Join(err, loan.end())
 	}

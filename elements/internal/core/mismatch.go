@@ -18,7 +18,8 @@ import (
 
 // This file says why caps were refused, which GStreamer's "not negotiated" does not.
 
-// Mismatch is the nearest that an element's caps come to a neighbour's. It borrows from both.
+// Mismatch describes how an element's caps differ from a neighbour's, by the pair of structures that come closest to matching.
+// It borrows those structures from the two caps.
 type Mismatch struct {
 	kind         string // the neighbour's media type and features, if they are not ours
 	ours, theirs gstcaps.Structure
@@ -46,8 +47,9 @@ func MismatchOf(ours, theirs ref.Caps) (nearest *Mismatch) {
 	return nearest
 }
 
-// cure says what to do about a field: when the input's value is not taken, when downstream wants another value of one
-// that the element leaves alone, and when it wants a value that the element cannot make.
+// cure is the advice for a mismatch in one caps field. untaken is for an input value that the element does not take. kept is
+// for a field that the element leaves unchanged, when downstream wants another value. unmade is for a value that downstream
+// wants and the element cannot make.
 type cure struct{ untaken, kept, unmade string }
 
 var (
@@ -118,7 +120,8 @@ func (r *Runtime) Tell(m *Mismatch, why error, outlook Outlook) {
 	}
 }
 
-// ExplainInput tells why an element that works on the caps taken refuses those offered, and reports whether it does.
+// ExplainInput tells the user why the offered caps are refused by an element that can work on the caps taken. It reports
+// whether it found a mismatch to explain.
 func (r *Runtime) ExplainInput(taken, offered ref.Caps, outlook Outlook) bool {
 	taken = Woven(taken)
 	defer gstcaps.Unref(taken)
@@ -129,7 +132,8 @@ func (r *Runtime) ExplainInput(taken, offered ref.Caps, outlook Outlook) bool {
 	return m != nil
 }
 
-// Woven gives a copy of template caps whose video has both fields in one frame. The caller releases it.
+// Woven returns a copy of template caps, limited to video that is progressive or has both fields in one frame. The caller
+// releases it.
 func Woven(template ref.Caps) ref.Caps {
 	caps := gstcaps.Copy(template)
 	for _, s := range gstcaps.Entries(caps) {

@@ -25,7 +25,7 @@ static GstElement *element_across(GstPad *pad) {
 
 static gboolean is_a(GstElement *element, const char *type) { return g_str_equal(G_OBJECT_TYPE_NAME(element), type); }
 
-// For a capsfilter, or an element of ours.
+// Borrows the only source pad of a capsfilter, or of an element of ours.
 static GstPad *src_of(GstElement *element) {
 	return element->srcpads->data; // each has one, for all its life
 }
@@ -59,8 +59,9 @@ GstElement *gstgpu_feeder_of(GstPad *sink) {
 	return feeder;
 }
 
-// A pipeline stops from its sinks, and each element waits for its streaming thread. That thread may be waiting in an
-// element further up, which so has to look down.
+// A pipeline stops from its sinks, and each element waits for its streaming thread. That thread may be waiting for the compiler
+// in an element further upstream, which has not been told to stop yet. So the waiting element has to check whether the elements
+// downstream are stopping.
 gboolean gstgpu_is_interrupted(GstElement *element, gboolean flushes) {
 	GstPad *src = src_of(element);
 	GST_OBJECT_LOCK(src);

@@ -24,7 +24,8 @@ const (
 
 func (r *Runtime) native() *C.GstElement { return (*C.GstElement)(r.el) }
 
-// neighbour is the element that takes an output's buffers. Having it wrong for a frame only costs time.
+// neighbour is the element that takes an output's buffers. It may be out of date for a frame after relinking, which costs time
+// but does no other harm.
 type neighbour struct {
 	kind  destination
 	mixer *Runtime
@@ -78,7 +79,8 @@ func (r *Runtime) shareStream(d *device.Device) (*device.Stream, error) {
 	return r.stream.Share()
 }
 
-// pace finds out whether the stream is live. A source may not know before its first frame, or a mix before a new input.
+// pace finds out whether the stream is live. Until the answer is yes, it asks again before the first frame and after an input
+// gets new caps: a source may not know before its first frame, and a new input can make a mix live.
 func (r *Runtime) pace() {
 	if !r.live.Load() && (!r.running || !r.paced) {
 		r.live.Store(C.gstgpu_is_live(r.native()) != 0)

@@ -18,7 +18,7 @@ type Target struct {
 	Caps ref.Caps
 }
 
-// task is work as the settings had it at some moment. It never changes, so its address stands for it.
+// task is work as the settings had it at some moment. It never changes, so tasks can be compared by their addresses.
 type task struct {
 	// work is nil for a plain copy.
 	work convert.Work

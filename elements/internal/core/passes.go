@@ -109,7 +109,7 @@ func (r *Runtime) Use(feeds []Feed, product *Product, work func(in []convert.Pla
 	})
 }
 
-// Flowing says that a frame has had its work, so that from now on a live stream does not wait for the compiler.
+// Flowing notes that a frame's work has been queued. From then on a live stream does not wait for the compiler.
 func (r *Runtime) Flowing() { r.running = true }
 
 // Stream is the element's, from its first caps until it stops.

@@ -16,7 +16,8 @@ import (
 // the promise is forgotten. Anyone else who touches the memory has the frame made first, and so does the element itself
 // if the buffer is still held when the push returns.
 //
-// A mixer takes its buffers later, on its own thread. A promise to one lasts, and holds its input for that long.
+// A mixer takes its buffers later, on its own thread. So a promise to a mixer outlasts the push, and holds its input buffer
+// until the mixer has used it.
 
 // errPosted marks the failure of an element upstream, which has told the application itself.
 var errPosted = errors.New("an element upstream could not make its frame")
@@ -70,11 +71,12 @@ func (r *Runtime) Promise(feed Feed, product Product) (bool, error) {
 	return true, nil
 }
 
-// CountPromises has a number follow that of the frames that are promised, so that C can tell when there is nothing to
-// settle. It must be called before an output promises any.
+// CountPromises makes the output keep count equal to its number of outstanding promises, so that C can tell when there is
+// nothing to settle. It must be called before an output promises any.
 func (out *Output) CountPromises(count *atomic.Int32) { out.count = count }
 
-// obstacle says why a frame should be made at once, if it should.
+// obstacle returns the reason why a frame must be made at once rather than promised, or "" if there is none. When it allows a
+// promise that outlasts its push, it prolongs the promises upstream on which that one depends.
 func (out *Output) obstacle(p *promise, next destination) string {
 	if p.task.work != nil && !p.lasts {
 		return ""
@@ -192,7 +194,7 @@ func (out *Output) remove(i int) {
 	}
 }
 
-// prolong lets a promise outlast its push, since a later one that lasts depends on it. It is for any thread.
+// prolong lets a promise outlast its push, because a promise to a mixer further downstream depends on it. It is for any thread.
 func (out *Output) prolong(id gpumem.BlankID) {
 	out.runtime.mu.Lock()
 	defer out.runtime.mu.Unlock()
@@ -210,7 +212,8 @@ type promiseCopy struct {
 	form   gpumem.Form
 }
 
-// link copies the promise of a frame, if that is where its reader takes it to be. It is for any thread.
+// link returns a copy of the promise in a frame's memory. It reports false if the promise is gone or has failed, or if the
+// reader expects the frame to be laid out differently from how it was promised. It is for any thread.
 func (out *Output) link(blank *gpumem.Blank) (promiseCopy, bool) {
 	out.runtime.mu.Lock()
 	defer out.runtime.mu.Unlock()

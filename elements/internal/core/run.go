@@ -88,7 +88,7 @@ func (out *Output) start() error {
 	return nil
 }
 
-// make queues a frame's work, along with as much as it can of the work that its inputs are promised.
+// make queues a frame's work, fused with as much as possible of the work that elements upstream have promised for its inputs.
 func (out *Output) make(reads []read, w *write) error {
 	defer out.fusion.release()
 	chosen, err := out.fuse(reads, w.task)
@@ -109,7 +109,8 @@ func (out *Output) make(reads []read, w *write) error {
 	return out.runtime.reading(reads, func() error { return out.fill(chosen.runner, &w.target) })
 }
 
-// makeEach fuses nothing, as work upstream would then be done for each product.
+// makeEach fills several products from the same inputs. It fuses nothing, as the work upstream would then be repeated for each
+// product.
 func (r *Runtime) makeEach(products []Product) error {
 	return r.reading(r.reads, func() error {
 		for _, p := range products {
@@ -125,7 +126,7 @@ func (r *Runtime) makeEach(products []Product) error {
 	})
 }
 
-// reading has the planes of the reads in r.planes while work runs.
+// reading maps or uploads the reads, and calls work while their planes are in r.planes.
 func (r *Runtime) reading(reads []read, work func() error) (err error) {
 	r.planes = r.planes[:0]
 	defer func() {

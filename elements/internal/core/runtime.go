@@ -8,7 +8,7 @@
 //	caps              [Fixate], then [Input.Configure], [Output.Configure] and [Output.Prepare]
 //	each frame        [Input.Source] for each input, then [Runtime.Run], or [Runtime.Promise] and after the push [Runtime.Settle]
 //
-// promise.go and fusion.go say how neighbouring elements come to launch once, and compile.go who waits for the compiler.
+// promise.go and fusion.go say how neighbouring elements come to launch once, and compile.go says who waits for the compiler.
 package core
 
 import (
@@ -41,12 +41,14 @@ type Runtime struct {
 	warned    atomic.Pointer[string] // the last warning about caps
 
 	live atomic.Bool // the stream comes in real time, and so cannot wait
-	// running is set once a frame has been given work, and paced once live is known for the inputs that there are.
+	// running is set once a frame's work has been queued or promised. paced is set once pace has asked the present inputs
+	// whether they are live.
 	running, paced     bool
 	processed, dropped uint64 // frames, for QoS messages
 
-	// mu guards the rest, and the stream, ports and programs: a pad may be released, and a promised frame made, on any
-	// thread. An element may take that of one upstream while it holds its own.
+	// mu guards the rest, and the stream, ports and programs: a pad may be released, and a promised frame made, on any thread.
+	// The lock order is from downstream to upstream: an element may lock the mutex of an element upstream while it holds its
+	// own.
 	mu      sync.Mutex
 	inputs  []*Input
 	outputs []*Output
@@ -151,9 +153,9 @@ func (r *Runtime) Stop() error {
 	return errors.Join(errs...)
 }
 
-// FollowUpstream moves an element whose device nobody chose to the device that its frames will come from. A decoder
-// that decodebin plugs did not exist when the element left NULL. Then it takes the stream of the element of ours
-// that feeds it, if one does. Call it with the pad's first caps, before any input or output is configured.
+// FollowUpstream moves an element whose device nobody chose to the device that its frames will come from. This cannot be
+// settled on leaving NULL, as a decoder that decodebin plugs does not exist yet. FollowUpstream then takes the stream of the
+// element of ours that feeds it, if one does. Call it with the pad's first caps, before any input or output is configured.
 func (r *Runtime) FollowUpstream(sink ref.Pad, caps ref.Caps) error {
 	if err := r.followDevice(sink, caps); err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// listOverlays adds those of a frame that has come to the configured input to a painter's list, for a picture that has
-// moved like this. Only pictures that are new are uploaded.
+// listOverlays adds the overlays of a buffer from this input to a painter's list, moved as g moves the frame's picture. Only
+// overlay pictures that are new are uploaded.
 func (in *Input) listOverlays(p *paint.Painter, b ref.Buffer, g gstmeta.Geometry) error {
 	r, ts := in.runtime, &in.textures
 	r.mu.Lock()
@@ -45,8 +45,8 @@ func (in *Input) listOverlays(p *paint.Painter, b ref.Buffer, g gstmeta.Geometry
 // idleTextures is how many pictures stay on the device while no frame shows them, so that a blinking one is uploaded once.
 const idleTextures = 4
 
-// textures keeps overlays' pictures on the device. Only one stream uses them, so one that is no longer shown can be
-// written over at once.
+// textures keeps overlays' pictures on the device. Only one device stream uses them, and it runs its work in order, so a
+// texture that is no longer shown can be overwritten without waiting.
 type textures struct {
 	all       []*texture
 	bySeqnum  map[uint32]*texture // for the rectangles of the last frame
@@ -132,7 +132,8 @@ func (ts *textures) find(s *device.Stream, p composition.Pixels) (t *texture, er
 	return t, nil
 }
 
-// room gives a texture with no content. It spares those of the last frame, which a later rectangle may turn out to be.
+// room returns an empty texture of at least size bytes, reusing an old one if it can. It does not reuse those shown in the
+// previous frame, as a rectangle later in this frame may turn out to have the same content.
 func (ts *textures) room(s *device.Stream, size int) (*texture, error) {
 	for _, t := range ts.all {
 		if t.frame < ts.frame-1 && t.buffer.Size() >= size {
@@ -141,7 +142,7 @@ func (ts *textures) room(s *device.Stream, size int) (*texture, error) {
 			return t, nil
 		}
 	}
-	// Text that changes is seldom twice the same size.
+	// Allocate a little extra so that the texture can be reused: text that changes is seldom the same size twice.
 	buffer, err := s.Device().Alloc(size + size/8)
 	if err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (ts *textures) room(s *device.Stream, size int) (*texture, error) {
 	return ts.all[len(ts.all)-1], nil
 }
 
-// trim keeps the most recently shown.
+// trim frees all but the count most recently shown textures.
 func (ts *textures) trim(s *device.Stream, count int) (err error) {
 	if len(ts.all) <= count {
 		return nil

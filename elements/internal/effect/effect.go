@@ -20,11 +20,13 @@ import (
 // Category is the metadata class of an effect.
 const Category = "Filter/Effect/Video/Hardware"
 
-// Effect is all of a [base.Behaviour] but Configure, which calls [Effect.Prepare]. Its class is a [flow.Subclass].
+// Effect implements every method of [base.Behaviour] except Configure. The type that embeds it supplies a Configure that calls
+// [Effect.Prepare], and registers its class with [flow.Subclass].
 type Effect struct {
 	*flow.Flow
 	element *base.Element
-	// next gives, on any thread, the kernel to negotiate for, and whether the format must stay for it.
+	// next gives, on any thread, the kernel to negotiate for, and whether that kernel needs the output to have the input's
+	// format.
 	next func() (k *kernelfile.Kernel, keepsFormat bool)
 
 	// The streaming thread's own: the kernel that runs, and its values.
@@ -98,7 +100,8 @@ func (*Effect) Outputs(flow.Picture) int { return -1 }
 // Forget implements [flow.Client].
 func (*Effect) Forget() error { return nil }
 
-// Record implements [flow.Client]. A frame goes on as it is while a further input has none.
+// Record implements [flow.Client]. While a further input that the kernel reads has no frame yet, the kernel is skipped and the
+// output is the input.
 func (e *Effect) Record(f *flow.Frame) error {
 	if e.kernel == nil {
 		return nil

@@ -20,9 +20,9 @@ func HDR(c convert.Colour) bool {
 	return c.Transfer == convert.TransferPQ || c.Transfer == convert.TransferHLG
 }
 
-// KeepsLight reports whether a picture keeps its HDR and its wide gamut in a format, where downstream leaves that open.
-// HDR needs more than 8 bits, unless it is YUV that had no more. 8-bit RGB is shown as sRGB whatever its caps say, by
-// image files and screens alike.
+// KeepsLight reports whether a picture keeps its HDR and its wide gamut in a format, where downstream leaves that open. HDR is
+// kept only in more than 8 bits, or in YUV if the input itself had no more than 8. 8-bit RGB is shown as sRGB whatever its caps
+// say, by image files and screens alike.
 func KeepsLight(from convert.Picture, format convert.Format, o convert.Options) bool {
 	source, target := gstvideo.TraitsOf(from.Format), gstvideo.TraitsOf(format)
 	switch {
@@ -92,7 +92,8 @@ func Colour(in, out gstcaps.Structure, o convert.Options) {
 	}
 }
 
-// closest picks the colorimetry that changes the light least. It writes on trial.
+// closest picks the allowed colorimetry that is nearest to the wanted colour, putting HDR first and gamut second. It uses trial
+// as scratch space, and overwrites its colorimetry.
 func closest(trial gstcaps.Structure, allowed []string, name string, want convert.Colour) string {
 	if slices.Contains(allowed, name) {
 		return name

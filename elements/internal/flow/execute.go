@@ -23,10 +23,10 @@ type executor struct {
 	buffer ref.Buffer
 	// last is the recording that was last queued, which a live stream falls back on while a new one compiles.
 	last recording
-	// prepared is the work that the output has, where it is the only step.
+	// prepared is the work that queueAlone last gave to the element's output, for frames that have only one step.
 	prepared convert.Work
-	// fresh says that nothing has been queued since the stream last started, and observes that the element has steps for
-	// frames that it passes.
+	// fresh says that nothing has been queued since the stream last started. observes says that the element measures frames, or
+	// calls its own code on them, even though they pass through unchanged.
 	fresh, observes bool
 
 	passes  *core.Passes
@@ -55,7 +55,8 @@ func (f *Flow) Make(in core.Feed, out core.Product) error {
 		return f.element.Make(in, out)
 	}
 	if len(f.frame.steps) == 0 {
-		// The terms have changed since the frame was begun, as its kernel has just been compiled.
+		// No steps were recorded, because Terms.Prepared was set when the frame was begun. A new kernel has finished compiling
+		// since then and changed the terms, so record the steps now.
 		f.made--
 		err := f.record(&f.frames[f.now], &f.job)
 		if f.made++; err != nil {

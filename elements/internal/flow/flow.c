@@ -2,7 +2,7 @@
 #include "../../../internal/forked/forked.h"
 #include "_cgo_export.h"
 
-// The same for every class that the base fills in.
+// The methods that package base put in the class, saved before they are replaced. They are the same for every such class.
 static GstBaseTransformClass base;
 
 static GstFlowReturn make(GstBaseTransform *trans, GstGpuFlowJob *job, GstBuffer **out) {
@@ -53,7 +53,7 @@ static GstFlowReturn next_output(GstBaseTransform *trans, gboolean draining, Gst
 
 static GstFlowReturn generate_output(GstBaseTransform *trans, GstBuffer **out) { return next_output(trans, FALSE, out); }
 
-// Pushes all that waits for later frames.
+// Makes and pushes every output that is being held back, without waiting for later frames.
 static void drain(GstBaseTransform *trans) {
 	GstBuffer *out;
 	GstFlowReturn flow = GST_FLOW_OK;
@@ -159,7 +159,8 @@ static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQue
 	return answered;
 }
 
-// The threads that wait for each other are woken before their pads are shut, which waits for them.
+// The inputs' streaming threads may be waiting for each other. They are woken before the pads are deactivated, because
+// deactivating a pad waits for its thread.
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange change) {
 	if (!gstgpu_forked() && (change == GST_STATE_CHANGE_PAUSED_TO_READY || change == GST_STATE_CHANGE_READY_TO_PAUSED))
 		gstgpuFlowStopping(GST_BASE_TRANSFORM(element), change == GST_STATE_CHANGE_PAUSED_TO_READY);
@@ -203,7 +204,8 @@ static gboolean input_query(GstPad *pad, GstObject *element, GstQuery *query) {
 	}
 }
 
-// The main input may be waiting for this one. A pad's unlink function would be called with its lock held, and the signal is not.
+// Wakes the main input, which may be waiting for a frame from the pad that was unlinked. This uses the signal rather than the
+// pad's unlink function, because that function is called with the pad's lock held.
 static void input_unlinked(GstPad *pad, GstPad *peer, gpointer unused) {
 	GstElement *element = gst_pad_get_parent_element(pad);
 	if (element && !gstgpu_forked())

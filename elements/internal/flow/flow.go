@@ -39,7 +39,7 @@ type Client interface {
 	Outputs(in Picture) int
 	// Record adds the steps that make one output.
 	Record(f *Frame) error
-	// Forget says that the next frame does not follow the last.
+	// Forget tells the client to drop its state, as the next frame does not continue from the last: after a seek, say.
 	Forget() error
 }
 
@@ -49,7 +49,7 @@ type Terms struct {
 	Earlier, Later int
 	// Passes says that outputs are their inputs, and that no step draws them.
 	Passes bool
-	// Deinterlaces takes the marks of interlacing off the outputs.
+	// Deinterlaces clears the interlacing flags of the output buffers and their timecodes.
 	Deinterlaces bool
 	// Holds keeps each output until its measurements have come back.
 	Holds bool
@@ -93,7 +93,8 @@ func (f *Flow) trans() *C.GstBaseTransform { return (*C.GstBaseTransform)(f.elem
 // RequestedInputs is the name of the further inputs that an application asks for, from input_0 on.
 const RequestedInputs = "input_%u"
 
-// Subclass is for [base.Spec.Subclass]. The names are those of the further inputs, or the one [RequestedInputs].
+// Subclass is for [base.Spec.Subclass]. inputs names the further sink pads. Pass [RequestedInputs] alone to have request pads
+// instead.
 func Subclass(inputs ...string) func(unsafe.Pointer) {
 	return func(class unsafe.Pointer) {
 		C.gstgpu_flow_class_init(class)

@@ -134,8 +134,8 @@ func (fr *Frame) Scratch(p convert.Picture) Picture {
 	return Picture{Picture: p, Fields: 2, Place: Place{inScratch, len(fr.scratch) - 1}}
 }
 
-// State gives two pictures: what a step wrote to next for an earlier output, and that to write now. The first starts
-// as the input, converted. States are told apart by the order of the calls.
+// State gives two pictures. last holds what a step wrote to next for an earlier output, and next is the one to write now. At
+// first, last holds the input, converted. States are told apart by the order of the calls.
 func (fr *Frame) State(p convert.Picture) (last, next Picture) {
 	n := len(fr.states)
 	if !fr.checked(p, n) {

@@ -11,8 +11,9 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// A kernel writes its totals straight into pinned memory. The streaming thread goes on, and looks for them whenever it
-// comes by. It waits only at the end of a stream, when the device is far behind, or for an output that is held.
+// A kernel writes its totals straight into pinned memory. The streaming thread goes on, and checks for results each time it
+// looks for the next output to make. It waits only at the end of a stream, when the device is far behind, or for an output that
+// is held.
 
 // mostPending is how many measurements the device may be behind.
 const mostPending = 32
@@ -77,8 +78,8 @@ func (m *meters) mailbox(s *device.Stream, size int) (box mailbox, err error) {
 
 func (m *meters) hold(out ref.Buffer, serial int64) { m.held, m.heldSerial = out, serial }
 
-// collect hands over the results that have come, and gives the held output if it has all of its own. With all set it
-// waits for every result, and with forHeld for those of the held output.
+// collect passes the results that have arrived to their callbacks, and returns the held output, if any, once no measurement is
+// pending. With all set it waits for every result, and with forHeld it waits if an output is held.
 func (m *meters) collect(all, forHeld bool) (ref.Buffer, error) {
 	for len(m.pending) > 0 {
 		first := m.pending[0]

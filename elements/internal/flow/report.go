@@ -101,7 +101,7 @@ func fieldsOf(t reflect.Type) []field {
 	return fields
 }
 
-// fill leaves out the fields that are nil slices.
+// fill copies a struct's fields into s, leaving out those that are nil slices.
 func (r *Report) fill(s *C.GstStructure, fields reflect.Value) {
 	if fields.Kind() != reflect.Struct {
 		r.err = cmp.Or(r.err, fmt.Errorf("the fields of a message or a meta are a %v: use a struct", fields.Kind()))

@@ -27,9 +27,11 @@ const (
 	liveWait = 20 * time.Millisecond
 	// sideQueue is how many frames an input may be ahead before its thread waits.
 	sideQueue = 2
-	// mostPostponed is how many main frames wait for an input that can only come on their own thread.
+	// mostPostponed is how many main frames may be put off while a further input has no frame for them, when both inputs share
+	// one thread, so that blocking would never let that frame arrive.
 	mostPostponed = 4
-	// mostQueued is how many frames are kept of an input that comes on the main one's thread, which cannot be made to wait.
+	// mostQueued is how many frames are queued for a further input that shares the main input's thread. That thread cannot be
+	// blocked, so beyond this the oldest frame is dropped.
 	mostQueued = MaxWindow
 )
 
@@ -75,12 +77,13 @@ type sides struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	all     [MaxInputs]side
-	// any says that there has been a pad, and so spares other elements the mutex.
+	// any says that the element has had a further input at some time. Elements that never have one skip the mutex.
 	any        atomic.Bool
 	mainThread *C.GThread
-	// requesting is held while a pad is made, which calls the application.
+	// requesting is held while a request pad is made. mu cannot be, since adding a pad runs the application's signal handlers.
 	requesting sync.Mutex
-	// The first three are the main input's.
+	// flushing, ended and seeking describe the main input. stopping is set from when the element starts to leave PAUSED for
+	// READY.
 	flushing, ended, seeking, stopping bool
 }
 
@@ -195,8 +198,8 @@ func (ss *sides) event(pad *C.GstPad, event *C.GstEvent) {
 	})
 }
 
-// catchUp shows the frame for a running time, and reports whether no frame to come could be a better one. With no
-// time, it moves on by one frame.
+// catchUp advances a further input to its frame for the running time at, and reports whether that choice is final, because no
+// frame still to come could fit better. If at is unknown, it advances by one frame, unless moved says that it has already.
 func (f *Flow) catchUp(s *side, at time.Duration, moved *bool) bool {
 	if s.stale {
 		s.stale = false
@@ -226,7 +229,7 @@ func (f *Flow) keepInStep(job *C.GstGpuFlowJob, draining bool) (C.GstGpuFlowActi
 	if pts := time.Duration(job.pts); pts != none && trans.segment.format == C.GST_FORMAT_TIME {
 		var inside bool
 		if at, _, inside = runningSpan(&trans.segment, pts, time.Duration(job.duration)); !inside {
-			at = 0 // it will not be shown, and must use up no frame that will
+			at = 0 // outside the segment: it must not use up further inputs' frames that later outputs need
 		}
 	}
 	ss.mu.Lock()

@@ -1,7 +1,8 @@
-// What a buffer says about time, when an input gives more outputs than one, or none.
+// Timestamps, flags, captions and timecodes, for when an input gives several outputs or none.
 #include "flow.h"
 
-// Metas that tell of something that happened once, rather than of the picture. The last two are newer than 1.20.
+// Metas that tell of something that happened once, rather than of the picture. Two of them are newer than GStreamer 1.20, and
+// so are matched by name.
 static gboolean happens_once(GstMeta *meta) {
 	const char *name = g_type_name(meta->info->api);
 	return meta->info->api == GST_VIDEO_CAPTION_META_API_TYPE || g_str_equal(name, "GstAncillaryMetaAPI") ||

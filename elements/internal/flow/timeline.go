@@ -37,10 +37,11 @@ type timeline struct {
 	now    int
 	// number counts the arrivals, and made the outputs, since the stream last started.
 	number, made int64
-	// Of the outputs of the frame in hand, part have been made. split says that they share its duration.
+	// The frame in hand gives parts outputs, of which part have been made so far. split says that they divide its duration
+	// among them, rather than being timed by the output's frame rate.
 	part, parts int
 	split       bool
-	// unfinished says that the last thing done was to give an output, after which more may be due.
+	// unfinished says that the last call of gstgpuFlowNext gave an output, so that more outputs may still be due.
 	unfinished bool
 
 	job      C.GstGpuFlowJob // a copy of the last, which owns nothing
@@ -127,7 +128,8 @@ func (f *Flow) advance() (err error) {
 	if f.terms.Passes && !f.observes || h.buffer == nil && h.copy == nil {
 		keeps = 0
 	}
-	// A pool of few buffers may not be able to spare one, whatever it was asked for.
+	// Copy a frame that is kept for later outputs if its pool is limited. Holding the buffer could starve upstream, even though
+	// the allocation query asked for extra buffers.
 	if keeps > 0 && h.copy == nil && !gpumem.Plentiful(h.buffer) {
 		err = f.copyFrame(h, f.element.Input())
 	}
@@ -151,7 +153,7 @@ func (f *Flow) skipRefused() error {
 	return nil
 }
 
-// giveBack copies the earlier frames, for an element upstream that wants its buffers.
+// giveBack copies the earlier frames and releases their buffers, when an element upstream asks for them with a drain query.
 func (f *Flow) giveBack() (err error) {
 	for i := range f.frames[:f.now] {
 		if h := &f.frames[i]; h.copy == nil && err == nil {
@@ -211,7 +213,7 @@ func (f *Flow) count(h *held) error {
 	return nil
 }
 
-// schedule gives a job for the next output of the frame in hand its times.
+// schedule fills in a job with the timestamps of the next output of the frame in hand.
 func (f *Flow) schedule(h *held, job *C.GstGpuFlowJob) {
 	part, pts, duration := f.part, h.pts, h.duration
 	if f.trans().segment.rate < 0 {
@@ -252,7 +254,7 @@ func (f *Flow) next(draining bool, job *C.GstGpuFlowJob) (C.GstGpuFlowAction, er
 			}
 		}
 		idle := f.now == len(f.frames) || f.part == 0 && !draining && !f.terms.Passes && len(f.frames)-1-f.now < f.terms.Later
-		// The output before the next is not kept any longer, whether or not the device has finished.
+		// Once the next output can be made, the held one must go first, so wait for its measurements if they are not back yet.
 		out, err := f.meters.collect(draining && idle, !idle || draining)
 		switch {
 		case err != nil:

@@ -30,7 +30,7 @@ static void class_init(gpointer klass, gpointer unused) {
 	gstgpuInitClass(G_TYPE_FROM_CLASS(klass), klass);
 }
 
-// While this runs, the instance has the type that is being initialised, even if it is to be of a subclass.
+// While this runs, GLib gives the instance the type whose init function this is, even if the object is of a subclass.
 static void instance_init(GTypeInstance *instance, gpointer klass) {
 	if (gstgpu_forked())
 		return;

@@ -2,7 +2,8 @@
 
 #include "../../../internal/entry/floor.h"
 
-// Registers a type that adds no fields to its parent's. Its class and its objects are set up by Go.
+// Registers a type whose instances have size bytes, or the size of the parent's if that is larger. Its class and its objects
+// are set up by Go.
 GType gstgpu_object_register(GType parent, const char *name, guint size);
 // Whether an object's Go side is in this plugin, and not in another that was built with the same code.
 gboolean gstgpu_is_own(void *object);

@@ -18,7 +18,8 @@ type Store interface {
 
 // Settings holds one object's copy of a settings struct.
 type Settings[S any] struct {
-	// changing is held through each change, with its checks. Those may ask other elements, so Load does not wait for it.
+	// changing is held through each change, with its checks. A check may query other elements, so Load does not take this
+	// mutex.
 	changing sync.Mutex
 	check    func(S) error
 	refusing bool // set and inUse differ
@@ -26,7 +27,7 @@ type Settings[S any] struct {
 	mu sync.Mutex
 	// set is what the properties read as. inUse is the same, but for values that check has refused.
 	set, inUse S
-	// texts has an entry for each property that is typed as text, once it has been set.
+	// texts has an entry for each property that is parsed from text (text.go), once it has been set.
 	texts []typedText
 }
 
@@ -40,9 +41,9 @@ func (s *Settings[S]) Load() S {
 	return s.inUse
 }
 
-// Require keeps values that fail the check out of use from now on, so that the last good ones stay. A refused value
-// is not forgotten: it comes into use as soon as it passes, after another property has changed or with a later check.
-// The results say whether that happened just now, and why a value is still refused.
+// Require keeps values that fail the check out of use from now on, so that the last good ones stay. A refused value is not
+// forgotten: it comes into use as soon as it passes, after another property has changed or with a later check. adopted says
+// that this call brought such a value into use, and refusal says why one is still refused.
 func (s *Settings[S]) Require(check func(S) error) (adopted bool, refusal error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()

@@ -11,7 +11,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/numbers"
 )
 
-// Some fields are typed as text and kept as something else: a list of numbers, or the table in a file.
+// Some properties are set as text, which is parsed into a field of another type: a list of numbers, say, or a table read from
+// the file that the text names. The code calls these properties "typed".
 
 // typedText is what such a property was last set to, and why that was refused if it was.
 type typedText struct {
@@ -98,7 +99,8 @@ func (s *Settings[S]) textOf(p *Property) typedText {
 	return typedText{text: p.defaultText()}
 }
 
-// Mistake says why the latest text to be refused was, among the properties that are still set to such text.
+// Mistake returns the most recent parse error among the properties that are still set to text that could not be parsed, or nil
+// if there are none.
 func (s *Settings[S]) Mistake() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

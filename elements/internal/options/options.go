@@ -3,7 +3,7 @@ package options
 
 import "github.com/gstgpu/gstgpu/convert"
 
-// Method is a [convert.Method], or after the last of those, one of videoscale's other names for the same filters.
+// Method is a [convert.Method]. Values beyond the last of those stand for videoscale's other names for the same filters.
 type Method int
 
 var synonyms = [...]convert.Method{convert.Nearest, convert.Bilinear, convert.Bicubic}

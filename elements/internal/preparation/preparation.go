@@ -44,7 +44,8 @@ func (s *Settings) Check(t convert.ElementType) error {
 	return err
 }
 
-// Apply completes a plan that has its picture, its turn and the shape of its tensor, with all but the regions.
+// Apply fills in a plan's border, channel order, options and normalisation. The plan must already have its element type. Its
+// picture, turn, size and regions are for the caller to set.
 func (s *Settings) Apply(plan *convert.TensorPlan) (err error) {
 	plan.Border, plan.BGR, plan.Options = s.BorderColor, s.ChannelOrder == bgr, options.Of(s.Filter, s.Light)
 	plan.Gain, plan.Bias, err = s.normalisation(plan.Type)
