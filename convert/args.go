@@ -130,7 +130,7 @@ func appendValue[T plainData](b []byte, v T) []byte {
 // valueAt points into bytes from alignedBytes, at an offset that is a multiple of 8.
 func valueAt[T plainData](b []byte, offset int) *T { return (*T)(unsafe.Pointer(&b[offset])) }
 
-// alignedBytes gives zeros that any of the structs may lie in.
+// alignedBytes gives zeroed bytes that are aligned to 8, so that any of these structs can be stored in them.
 func alignedBytes(size int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(make([]uint64, ceilDiv(size, 8))))), size)
 }

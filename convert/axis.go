@@ -37,7 +37,7 @@ func (g grid) place() (origin, pitch float64) {
 	return origin + pitch*float64(g.field), 2 * pitch
 }
 
-// spread is how far, in pixels, the triangle reaches that averages chroma down to this grid.
+// spread is the radius, in pixels, of the triangle filter that averages chroma down to this grid.
 func (g grid) spread() int { return g.sub/2 + int(flag(g.cosited)) }
 
 // touching gives the samples that have a pixel in s.
@@ -53,7 +53,8 @@ type mapping struct {
 	sameSiting bool
 }
 
-// movesSamples reports whether subsampled chroma is copied, though it may not land where it stood.
+// movesSamples reports whether subsampled chroma is copied sample for sample rather than interpolated. That happens even where a
+// crop or a flip shifts the samples a little against the luma.
 func (m mapping) movesSamples() bool {
 	return m.crop.size() == m.into.size() && m.from.sub > 1 && m.to.sub == m.from.sub && m.sameSiting && m.into.from%m.to.sub == 0
 }
@@ -98,7 +99,7 @@ func (m mapping) args(o Options) axisArgs {
 			support = 4
 		}
 	case max(m.from.sub, m.to.sub) > 2 && !stepwise:
-		a.repeat = 1 // such a sample can stand so far outside the other side's that a cut window would hold next to nothing
+		a.repeat = 1 // with 4:1 chroma, a window can lie so far past the edge that cutting it would leave next to nothing
 	}
 	support *= widening
 
@@ -106,11 +107,11 @@ func (m mapping) args(o Options) axisArgs {
 	a.first, a.step, a.span = fixed(centre-support+0.5), fixed(step), fixed(2*support)
 	a.lead, a.scale = float32((1-support)/widening), float32(1/widening)
 	if stepwise {
-		// A sample exactly on a window's edge must fall the same way however the step was rounded.
-		// This is more than the error of MaxSize steps, and less than any true distance from an edge.
+		// A sample exactly on a window's edge must be counted in or out in the same way, however the step was rounded. This nudge
+		// is larger than the rounding error of MaxSize steps, and smaller than any real distance from an edge.
 		a.first += 1 << 14
 	} else {
-		a.span-- // such a sample weighs nothing
+		a.span-- // a sample exactly on the window's edge would weigh nothing, so it is left out
 	}
 	a.taps = int32(wholeSamples(a.span))
 	return a
@@ -120,7 +121,8 @@ func (m mapping) args(o Options) axisArgs {
 func gaussianWindow(sigma, step, centre float64) (deviation, support float64) {
 	variance := max(sigma*sigma, 0.01)
 	if math.Abs(step) != 1 || math.Mod(centre-0.5, 1) != 0 {
-		// Samples that change places have to be interpolated as well, which blurs as much as a triangle does.
+		// Output samples that do not fall exactly on input samples must be interpolated too. This adds the variance of a triangle
+		// filter, so that the one Gaussian does both jobs.
 		variance += max(step*step, 1) / 6
 	}
 	deviation = math.Sqrt(variance)
@@ -132,10 +134,10 @@ func wholeSamples(fixed int64) int { return int((fixed + 1<<32 - 1) >> 32) }
 // stride is the distance that the window moves over n neighbouring output samples.
 func (a axisArgs) stride(n int) int64 { return max(a.step, -a.step) * int64(n-1) }
 
-// travel is the most input samples that the start of their windows moves by.
+// travel is the furthest, in input samples, that the start of the window moves over n neighbouring output samples.
 func (a axisArgs) travel(n int) int { return wholeSamples(a.stride(n)) }
 
-// reach is the most input samples that they need.
+// reach is the most input samples that n neighbouring output samples need.
 func (a axisArgs) reach(n int) int { return min(wholeSamples(a.stride(n)+a.span), int(a.hi-a.lo)) }
 
 // mostTaps is the most different samples that a window holds.

@@ -7,7 +7,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/canvas"
 )
 
-// Canvas describes the picture to the code of this module that draws on frames. It is of no use to other programs.
+// Canvas describes the picture to the packages of this module that draw on frames. Its result is an internal type, and so of no
+// use to other programs.
 func (p Picture) Canvas() (canvas.Canvas, error) {
 	frame, err := newOutput(p)
 	if err != nil {

@@ -30,8 +30,8 @@ import (
 //
 // measure is called exactly once for each pixel of In, and reads as pixel or component does. See Totals.
 //
-// The source shows which pixels it reads, and that picks its schedule. A line "// reach = N" says that most reads
-// are within N pixels of x, y, where that cannot be seen. It changes the speed, and never the result.
+// The source is scanned to find which pixels it reads, and the schedule is chosen to suit. Where the scan cannot tell, a line
+// "// reach = N" says that most reads are within N pixels of x, y. That changes the speed, and never the result.
 type Effect struct {
 	In, Out Picture
 	// Name stands for the source in compiler messages, whose line numbers are the source's own.
@@ -47,8 +47,9 @@ type Effect struct {
 	// itself, and a histogram with count(t->NAME, bin). Out then plays no part: Run writes [TotalsSize] bytes at the
 	// output's first plane, which must be aligned to 8.
 	Totals []Total
-	// Options say when the light changes between In and Out, as for a [Plan]. That happens before pixel reads the input,
-	// so it works in the colours of Out. The filter and Dither play no part, and other kernels and pictures get no such change.
+	// Options say when the transfer function and gamut are converted between In and Out, as for a [Plan]. The conversion comes
+	// before pixel reads the input, so the kernel works in the colours of Out. It does not apply to the other three kinds of
+	// kernel, or to pictures among the Members. The scaling filter and Dither play no part.
 	Options Options
 }
 
@@ -69,7 +70,7 @@ type kernelUse struct {
 	access  access
 	// area is where the kernel's picture lies in the output, which may show only a part of it.
 	area image.Rectangle
-	// grid is the picture that the kernel is called for.
+	// grid is the picture for whose pixels or samples the kernel is called: the output, or the input if the kernel measures.
 	grid side
 }
 
@@ -161,7 +162,8 @@ func (e *Effect) use(s *stages) (_ *kernelUse, err error) {
 	return u, err
 }
 
-// lightStep takes the input to the output's light, in a picture that is never stored and that loses nothing.
+// lightStep gives a step that converts the input to the output's transfer function and gamut. Its target is 16-bit RGBA, which is
+// never stored and is deep enough to lose nothing.
 func (e Effect) lightStep() (step, error) {
 	lit := e.In
 	lit.Format, lit.Colour = "RGBA64_LE", Colour{Transfer: e.Out.Colour.Transfer, Primaries: e.Out.Colour.Primaries, FullRange: true}

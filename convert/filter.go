@@ -31,8 +31,8 @@ var radius = map[Method]float64{
 	Nearest: 0.5, Area: 0.5, Bilinear: 1, Bicubic: 2, Lanczos: 3, FourTap: 2, Sinc: 2, Hermite: 1, Spline: 2, Mitchell: 2,
 }
 
-// fixedTaps reports whether the filter is never widened and repeats the edge sample, where that differs from
-// cutting its window at the edge.
+// fixedTaps reports whether the filter keeps its width when shrinking and repeats the edge sample. It is false for filters with a
+// radius of 1 or less, for which repeating the edge gives the same result as cutting the window there.
 func (o Options) fixedTaps() bool { return o.NoAntialias && radius[o.Method] > 1 }
 
 // cubic is the parameters B and C of Mitchell and Netravali.

@@ -13,8 +13,8 @@ const (
 	maxFusedKernels = 6
 )
 
-// Fuse gives work that does next with the output of first as its input number input, without ever storing that
-// picture. Run takes the input of first in its place.
+// Fuse joins two pieces of work into one. The output of first becomes the input of next that has the number input, and that
+// picture is never stored. At that position among the inputs, Run then takes the input of first.
 //
 // The result may differ from doing the two in turn only in that the picture between them is neither rounded nor
 // subsampled, and that colour is converted after scaling. Where more would differ, or one launch would be the slower
@@ -81,7 +81,7 @@ func (j joint) obstacle() error {
 	before, after := gatherAccess(first), gatherAccess(next)
 	plainEnd := j.store.arrangement == single && !j.store.tensor
 	nextKeeps := next.keepsPlaces(j.between, j.store.out)
-	// A hidden layer has no size. It is taken to keep its own, as that needs the same program as any other.
+	// A hidden layer may have no size. It counts as unscaled, since it needs the same program whatever size it is shown at.
 	nextScales := next.scales() && !next.blend.hidden
 	var reason string
 	switch {
@@ -148,8 +148,9 @@ func (j joint) keepsFields(kernels int, plainEnd bool) bool {
 		whole(j.first, j.in, j.between) && whole(j.next, j.between, j.store.out)
 }
 
-// loss finds a picture on the way that holds less than one before it and one after it. The pipeline has then asked
-// to lose something that fusing would keep. Grey and dropped alpha need no such care: the operations do lose those.
+// loss gives an error if a picture along the way has less depth, chroma or alpha than both an earlier and a later one. The
+// pipeline has then asked to lose something, and fusing would keep it. Conversion to grey and dropping alpha altogether need no
+// check, because the fused operations reproduce those losses.
 func (j joint) loss() error {
 	pictures := []side{j.in}
 	for _, s := range slices.Concat(j.first.steps, j.next.steps) {
@@ -171,7 +172,8 @@ func (j joint) loss() error {
 			}
 		}
 	}
-	// A kernel can make alpha that no picture before it had, so only what follows is looked at.
+	// A user's kernel can create alpha that no earlier picture had, so coarse alpha between the two counts as a loss whatever
+	// comes before it.
 	const coarse = 8
 	if bits := j.between.components[alpha].bits; bits > 0 && bits < coarse {
 		return fmt.Errorf("%s has only %d bits of alpha", j.between.name, bits)
@@ -185,7 +187,7 @@ func (j joint) loss() error {
 	return nil
 }
 
-// path joins the two.
+// path gives the one path that does the work of both.
 func (j joint) path() path {
 	first, next := j.first, j.next
 	p := *next
@@ -209,7 +211,7 @@ func (j joint) path() path {
 	return p
 }
 
-// source gives the part of the input that becomes a part of into, where the size does not change.
+// source gives the part of the input that ends up in a given part of g.into. The geometry must not scale.
 func (g geometry) source(part image.Rectangle) image.Rectangle {
 	part = part.Sub(g.into.Min)
 	part.Min, part.Max = transposed(part.Min, g.turn.SwapsAxes()), transposed(part.Max, g.turn.SwapsAxes())

@@ -8,22 +8,22 @@ import (
 	"github.com/gstgpu/gstgpu/device"
 )
 
-// job is stages in the kernels' terms: the kinds of program that they need, and the arguments that do not depend
-// on a schedule.
+// job is work made ready for the kernels: the kinds of program that its stages need, and those of their arguments that do not
+// depend on the schedule.
 type job struct {
 	*stages
 	// kinds has each kind once, and at least one.
 	kinds  []*kind
 	sheets []sheet
-	// effect is a copy of the work, if that is one, for [Runner.retune].
+	// effect is a copy of the work if it is an Effect, for [Runner.retune].
 	effect *Effect
-	// takenAsLarge gives small frames the kernels with quads that large ones get.
+	// takenAsLarge, for tests, gives small frames the variants of the quads schedule that only large frames usually get.
 	takenAsLarge bool
-	// batch is a copy of the work, if that is one, so that the same again need not be planned.
+	// batch is a copy of the work if it is a TensorBatch, so that an identical batch need not be planned again.
 	batch TensorBatch
 }
 
-// sheet is all of the output, or one of its fields, and what is drawn on it.
+// sheet is a surface to draw on, which is the whole output or one field of it, with the layers that are drawn there.
 type sheet struct {
 	args   outputArgs
 	view   view
@@ -67,7 +67,7 @@ func newJob(w Work) (*job, error) {
 		layers[i].path, dither = p, dither || layers[i].kind.dither
 	}
 	for i := range layers {
-		layers[i].kind.dither = dither // it belongs to the store, which any of the programs may come to do
+		layers[i].kind.dither = dither // dithering is part of storing, and any layer's program may be the one that stores a tile
 		layers[i].kind = j.intern(layers[i].kind)
 	}
 	if s.store.arrangement == batched {
@@ -83,7 +83,8 @@ func newJob(w Work) (*job, error) {
 	return j, nil
 }
 
-// plannedLike finds a layer whose operations serve a path too, which spares the pictures of a batch from being planned one by one.
+// plannedLike finds a layer, among those already planned, whose pixel operations also suit the path p. That saves planning each
+// picture of a batch separately.
 func (j *job) plannedLike(planned []layer, p *path) *layer {
 	for i := len(planned) - 1; i >= max(len(planned)-recentLayers, 0); i-- {
 		other := planned[i].path
@@ -159,7 +160,8 @@ func (s side) checkerGrey(code float64) [4]float32 {
 	return grey
 }
 
-// checkFrames makes sure that the kernels can follow the pointers and pitches. It gives a tensor its planes.
+// checkFrames makes sure that the kernels can follow the pointers and pitches. For a tensor, which the caller gives as one
+// pointer, it also fills in the planes of out.
 func (j *job) checkFrames(out *Planes, in []Planes) error {
 	if len(in) != len(j.inputs) {
 		return fmt.Errorf("the work has %d inputs, but %d were given", len(j.inputs), len(in))

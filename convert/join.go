@@ -15,17 +15,18 @@ import (
 // A batch whose pictures are of several kinds is still one launch. Its program has each kind's whole program as a
 // part, and kernel/joined.h sends each group of threads to the part that its layer names.
 
-// partBytes follow the constants of each layer, and hold the number of its part.
+// partBytes is the size of the field, after each layer's constants, that holds the number of the layer's part.
 const partBytes = 8
 
-// joinKinds leaves a batch's job with one kind, and gives the layers that have a tensor to fill.
+// joinKinds replaces the kinds of a batch's job by one that has them all as parts. It gives the layers, without those of plans
+// that have no regions.
 func (j *job) joinKinds(layers []layer) []layer {
 	layers = slices.DeleteFunc(layers, func(l layer) bool { return l.path.into.Empty() })
 	if len(j.kinds) == 1 {
 		return layers
 	}
-	// The program must not depend on the order of the pictures. The first part's traits stand for all of them, so it is
-	// one that has no kernel with quads, if any lacks it.
+	// The parts are sorted, since the program must not depend on the order of the pictures. The joined kind takes its traits from
+	// the first part. So parts that cannot use the quads schedule come first, and one such rules it out for all.
 	parts := slices.SortedFunc(slices.Values(j.kinds), func(a, b *kind) int {
 		if order := cmp.Or(cmp.Compare(flag(a.hasQuads()), flag(b.hasQuads())), cmp.Compare(a.in.name, b.in.name)); order != 0 {
 			return order

@@ -11,8 +11,9 @@ import (
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
 )
 
-// access is which pixels a user's kernel reads, which decides its schedule. A positive value is how far from its own
-// pixel it is expected to read. That and anywhere are guesses, and a wrong one only costs time. ownPixel is proved.
+// access is which pixels a user's kernel reads, which decides its schedule. A positive value is how far from its own pixel it is
+// expected to read. Such a distance, like anywhere, is a guess, and a wrong guess only costs time. ownPixel is used only when it
+// has been proved.
 type access int
 
 const (
@@ -22,7 +23,8 @@ const (
 	planesAccess    access = -2
 	ownPixel        access = -1
 	anywhere        access = 0
-	// usualReach is the guess where the distance depends on a variable, and maxReach the most that is worth a tile.
+	// usualReach is the guess where the distance depends on a variable. maxReach is the largest distance for which it pays to
+	// decode a tile and its margin in advance.
 	usualReach access = 8
 	maxReach   access = 32
 )
@@ -30,13 +32,13 @@ const (
 // gathers reports whether the kernel needs its input to lie in memory.
 func (a access) gathers() bool { return a != ownPixel }
 
-// ownsMemory reports whether the kernel reads and writes without the stages, and so can have none before or after it.
+// ownsMemory reports whether the kernel works directly on frames in memory, so that no stage can come before or after it.
 func (a access) ownsMemory() bool { return a <= planesAccess }
 
 // readsCodes reports whether the kernel reads its input's samples as they are stored.
 func (a access) readsCodes() bool { return a == componentAccess || a == measureAccess }
 
-// entry is the function that such a kernel defines.
+// entry gives the name and declaration of the function that a kernel with this access must define.
 func (a access) entry() (name, declaration string) {
 	switch a {
 	case measureAccess:
@@ -58,14 +60,14 @@ type userKernel struct {
 	macros []string
 	// functions are the names of the functions that it defines.
 	functions []string
-	// mayDefine has every name that could be a function of the source's. If opaque is set, so could any other, since
-	// the source pastes names together or includes a file.
+	// mayDefine has every name that might be a function defined by the source. opaque says that the list may be incomplete,
+	// because the source pastes names together, continues a line with a backslash or includes a file of its own.
 	mayDefine tokens
 	opaque    bool
 	seen      access
 }
 
-// scanned spares a kernel whose parameters change with each frame from being read each time.
+// scanned caches the scans by source, so that a kernel whose parameters change with each frame is not scanned each time.
 var scanned = struct {
 	sync.Mutex
 	kernels map[string]*userKernel
@@ -136,7 +138,7 @@ func readKernel(source string) *userKernel {
 	return k
 }
 
-// checkEntry spares the user a linker's message.
+// checkEntry reports a missing entry function in plain words. The user would otherwise get a linker's message.
 func (k *userKernel) checkEntry(a access) error {
 	name, declaration := a.entry()
 	if k.opaque || k.mayDefine.hasAny(name) {
@@ -228,8 +230,9 @@ func findPixel(code tokens) pixelFunction {
 
 var changing = []string{"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}
 
-// readsOnlyOwnPixel proves that the image is only measured or read as at(in, x, y), and that x and y never change.
-// The result decides what at returns, so anything that might hide a change, or another read, counts as one.
+// readsOnlyOwnPixel tries to prove that pixel uses its image only for its width and height or as at(in, x, y), and that x and y
+// never change. If so, at is compiled to ignore its coordinates, and a wrong answer would give wrong pixels. So anything that
+// might hide a change or another read makes the answer false.
 func (f pixelFunction) readsOnlyOwnPixel(all tokens, defines []tokens) bool {
 	if f.body == nil || all.hasAny("##", `\`, "asm", "__asm", "__asm__") || mayHaveReferences(all) || mayDisguise(all) {
 		return false
@@ -263,7 +266,7 @@ func (f pixelFunction) readsOnlyOwnPixel(all tokens, defines []tokens) bool {
 			// Anything but an index starts a lambda or a structured binding, which can declare another x.
 			safe = before == "]" || b.followsType(i) && before != "auto" && before != "const"
 		case t == "struct" || t == "class" || t == "union" || t == "enum" || t == "using":
-			safe = false // So can these.
+			safe = false // These can declare another x too.
 		case t == "(":
 			safe = !b.takesPlace(i-1) && (!identifier.MatchString(before) || !b.takesPlace(i-2))
 		default:
@@ -304,7 +307,8 @@ func mayDisguise(t tokens) bool {
 	return false
 }
 
-// guessReach looks at the reads that start from x, and at the limits of the loops.
+// guessReach estimates how far from its own pixel the kernel reads. It takes the largest number in the reads that are relative to
+// x and in the conditions of loops, and at least usualReach if those have an unknown variable.
 func (f pixelFunction) guessReach(code tokens) access {
 	known := tokens{f.in, f.x, f.y, "int"}
 	var reads, limits tokens

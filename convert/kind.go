@@ -15,7 +15,8 @@ func (s side) sitedLayout() sitedLayout {
 	return sitedLayout{s.layout, s.Colour.CositedX && s.sub.x > 1, s.Colour.CositedY && s.sub.y > 1}
 }
 
-// kind is all that selects code in one path and the store. Paths of one kind differ only in their arguments.
+// kind is everything about one path and the store that affects the generated code. Paths of one kind share a program, and differ
+// only in their arguments.
 type kind struct {
 	kindTraits
 	operations []operationKey
@@ -30,15 +31,15 @@ type kindTraits struct {
 
 	method    Method
 	antialias bool
-	// separate takes each component straight to its own grid in the output, rather than through full resolution.
+	// separate says that each component is resampled straight to its own grid in the output, rather than through full resolution.
 	separate bool
-	// split resamples chroma in a pass of its own, as its grid differs.
+	// split says that chroma is resampled in a pass of its own, because its grid differs from luma's.
 	split bool
 	// repeat says that some axis repeats the edge sample, rather than cutting its window there.
 	repeat bool
 
 	constantBytes int
-	// keepsAlpha says that the pixel operations leave an alpha that counts.
+	// keepsAlpha says that alpha may be other than 1 after the pixel operations.
 	keepsAlpha bool
 
 	arrangement    arrangement
@@ -88,7 +89,8 @@ func (k *kind) componentsIn(pass int) (n int) {
 	return n
 }
 
-// target is the grid that a component is resampled to, and margin the pixels needed before a tile.
+// target gives the grid that component c is resampled to. margin is the extra pixels to the left of a tile and above it that are
+// needed to average down to cosited chroma.
 func (k *kind) target(c int) (sub subsampling, margin image.Point) {
 	if k.separate {
 		return k.out.subOf(c), image.Point{}
@@ -115,7 +117,7 @@ func (k *kind) gather() int {
 	return slices.IndexFunc(k.kernels(), func(u kernelKey) bool { return u.access.gathers() })
 }
 
-// gatherAccess is that kernel's access.
+// gatherAccess is the access of the kernel that gather finds, or ownPixel if there is none.
 func (k *kind) gatherAccess() access {
 	if i := k.gather(); i >= 0 {
 		return k.kernels()[i].access

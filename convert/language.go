@@ -27,9 +27,9 @@ var languageHeader = sync.OnceValue(func() string {
 	return t.String()
 })
 
-// keepsLoopsSimple turns off two of GCC's passes that carry a clamp's limits into the maths after it. They leave
-// branches that it cannot vectorise, as in powf(fmaxf(x, 0), y). A kernel with loops of its own gains by them, and
-// before GCC 12 the pragma would also undo the command line.
+// keepsLoopsSimple turns off two of GCC's passes that carry a clamp's limits into the maths after it, as in powf(fmaxf(x, 0), y).
+// They leave branches that GCC cannot vectorise. A kernel with loops of its own is faster with the passes on, so it does not get
+// this. Nor does GCC before 12, where the pragma would also reset the options of the command line.
 const keepsLoopsSimple = `#if __GNUC__ >= 12 && !defined(__clang__) && !GSTGPU_GPU
 #pragma GCC optimize("no-tree-pre", "no-thread-jumps")
 #endif
@@ -83,12 +83,13 @@ func (l library) has(o origin) bool {
 	return slices.ContainsFunc(l.functions, func(f libraryFunction) bool { return f.origin == o })
 }
 
-// leaves reports whether the kernel has nothing of its own by these names.
+// leaves reports whether the kernel leaves all these names to the library, by defining none of them itself.
 func (l library) leaves(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return l.claims[name] > used })
 }
 
-// open comes before the source of the kernel, and before the functions that it reads its input with.
+// open writes the library. Its text goes before the kernel's source, and before the functions that the kernel reads its input
+// with.
 func (l library) open(t *text) {
 	t.line(`#line 1 "the language"`)
 	t.line("#if gstgpu_on_host")
@@ -101,7 +102,7 @@ func (l library) open(t *text) {
 	t.line("#endif")
 }
 
-// close comes after the call into the kernel.
+// close ends what open began. Its text goes after the call into the kernel.
 func (l library) close(t *text) {
 	t.line("#if !defined(__cplusplus) && !defined(__clang__)")
 	l.setApart(t)
@@ -119,7 +120,7 @@ func (l library) close(t *text) {
 	t.line("#endif")
 }
 
-// alias makes calls of name in the kernel, but not in a header, calls of another function.
+// alias redirects the kernel's calls of name to the function other. Uses of name in an included header are left alone.
 func (t *text) alias(name, other string) {
 	t.linef("#define %s(...) gstgpu_if_in_kernel(%s, %[1]s)(__VA_ARGS__)", name, other)
 }
@@ -177,9 +178,9 @@ func (l library) openC(t *text) {
 	l.setApart(t)
 }
 
-// setApart gives symbols of their own to a fused kernel's functions and tables in C, since another kernel that it is
-// linked with may have the same names. It comes before the definitions, and again after them, as GCC takes it only then
-// for a function.
+// setApart renames the external symbols of a fused kernel in C, since another kernel that it is linked with may use the same
+// names for its functions and tables. The pragmas are written before the definitions and, for GCC, again after them, because GCC
+// renames a function only when the pragma follows it.
 func (l library) setApart(t *text) {
 	if !l.fused {
 		return
@@ -197,7 +198,8 @@ func (l library) openCPP(t *text) {
 			t.linef("gstgpu_host_vector(%s)\ngstgpu_maker(%[1]s)", v.arguments())
 		}
 	}
-	// The namespace keeps the kernel's names from those of the kernels that it is linked with. Only the call leaves it.
+	// The namespace keeps the kernel's names apart from those of the kernels that it is linked with. Only the function that calls
+	// the kernel is visible outside.
 	t.line("namespace {\n#undef GSTGPU_SHARED\n" + `#define GSTGPU_SHARED extern "C" __attribute__((visibility("hidden")))`)
 	l.declarations(t, func(d declaration) string { return d.hostCPP })
 	t.line("#else")
@@ -226,12 +228,12 @@ func (l library) openCPP(t *text) {
 	}
 }
 
-// ifInNamespace starts the using-declarations. Without them, a function in a namespace would hide the compiler's
-// functions of the same name rather than overload them.
+// ifInNamespace gives an #if that is true where the kernel lies in a namespace, to guard using-declarations. Without those, a
+// function in the namespace would hide the compiler's functions of the same name rather than overload them.
 func (l library) ifInNamespace() string { return "#if gstgpu_on_host || " + boolean(l.fused) }
 
-// vectorTypes gives each vector its operators. HIP has most of them already, and those win. A kernel that cannot
-// do with HIP's vectors gets plain structs like CUDA's.
+// vectorTypes gives each vector type its operators. HIP has most of them already, and its own take precedence. A kernel that does
+// something that HIP's vectors forbid gets plain structs like CUDA's instead.
 func (l library) vectorTypes(t *text) {
 	if l.needsPlainVectors {
 		t.line("#ifdef __HIPCC_RTC__")

@@ -19,7 +19,7 @@ func (v vectorType) name() string  { return fmt.Sprint(v.family, v.length) }
 func (v vectorType) maker() string { return "make_" + v.name() }
 func (v vectorType) isFloat() bool { return v.family == "float" }
 
-// arguments are the first three of the macros in kernel/library_vectors.h.
+// arguments gives V, E and N, the first three arguments of the macros in kernel/library_vectors.h.
 func (v vectorType) arguments() string {
 	return fmt.Sprintf("%s, %s, %d", v.name(), v.element, v.length)
 }
@@ -40,7 +40,7 @@ func isVectorType(name string) bool {
 	return slices.ContainsFunc(vectorTypes, func(v vectorType) bool { return v.name() == name })
 }
 
-// origin says where a function's form for numbers comes from.
+// origin says where the scalar form of a function comes from.
 type origin int
 
 const (
@@ -54,7 +54,7 @@ const (
 	intrinsic
 	// cLibrary is built in on a GPU, and the C library's on the host.
 	cLibrary
-	// vectorsOnly has no form for numbers.
+	// vectorsOnly has no scalar form.
 	vectorsOnly
 )
 
@@ -136,7 +136,8 @@ var libraryDeclarations = func() []declaration {
 		{name: "true", c: "enum { true = 1 };"},
 		{name: "size_t", c: "typedef __SIZE_TYPE__ size_t;"},
 		{"M_PI", fmt.Sprintf(pi, "const"), fmt.Sprintf(pi, "constexpr"), fmt.Sprintf(pi, "constexpr")},
-		// C++ refuses a second const, but sees for itself that nothing writes to a table in an unnamed namespace.
+		// In C++ the macro is empty, since "__constant__ const" would repeat const, which is an error there. The compiler sees
+		// for itself that nothing writes to a table in an unnamed namespace.
 		{name: "__constant__", c: "#define __constant__ const", hostCPP: "#define __constant__"},
 		{name: "__host__", c: "#define __host__", hostCPP: "#define __host__"},
 		// Headers have this word inside attributes, where only an empty macro does no harm.

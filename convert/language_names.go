@@ -11,14 +11,14 @@ import (
 // that it uses and does not define. So where the tokens leave a doubt, a name counts as the kernel's own: a kernel that
 // needs nothing from the library then always compiles as it would without one.
 
-// claim is what a kernel does with a name. A later one outranks an earlier.
+// claim is what a kernel does with a name. Where several apply, the one with the highest value counts.
 type claim int
 
 const (
 	unmentioned claim = iota
 	// used is a name that the kernel expects to be there.
 	used
-	// overloaded is a name that the kernel may have a function of. In C++ the language's can stand beside it.
+	// overloaded is a name that the kernel may define as a function. In C++ the library's function can be an overload beside it.
 	overloaded
 	// taken is a name that may be the kernel's macro, type or variable.
 	taken
@@ -29,8 +29,8 @@ type kernelNames struct {
 	claims map[string]claim
 	// external are the functions and tables that it defines with neither DEVICE nor static.
 	external []string
-	// needsPlainVectors says that it does what HIP's vectors forbid: it defines an operator such as += on one, or has
-	// one outside any function without __constant__.
+	// needsPlainVectors says that the kernel does something that HIP's vectors forbid: it defines an operator such as += on a
+	// vector, or has a vector variable outside any function without __constant__.
 	needsPlainVectors bool
 	// hasUnmarked says that it defines a function as a shader does, with neither DEVICE nor __device__.
 	hasUnmarked     bool
@@ -82,7 +82,8 @@ var (
 	standardHeaders = strings.Fields("float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h")
 	// expressionWords may stand before a call, where any other word is the type in a declaration.
 	expressionWords = strings.Fields("return else do case sizeof and or not xor")
-	// These stand around the name in the declaration of a variable, a type or an enumerator, as a type may before it.
+	// These tokens can stand just before and just after the name in the declaration of a variable, a type or an enumerator. A
+	// type can also stand before it, which followsType checks.
 	beforeVariable = strings.Fields("* & , { } > )")
 	afterVariable  = strings.Fields("; , = [ { } : __attribute__")
 )
@@ -96,7 +97,8 @@ func (t tokens) followsType(i int) bool {
 func (n *kernelNames) readDeclarations(t tokens, macros tokens, isCode bool) {
 	// Conditionals can leave brackets unmatched, and then nothing is known to be local.
 	matched := t.count("{") == t.count("}") && t.count("(") == t.count(")")
-	// Nothing before these indices is declared for the whole kernel, or lies outside the arguments of a macro.
+	// Tokens before the index local are inside brackets, so what they declare is not global. Tokens before the index
+	// macroArguments are arguments of a macro.
 	local, macroArguments := 0, 0
 	statement, next, inValue := 0, 0, false
 	for i, name := range t {
@@ -166,7 +168,7 @@ func (t tokens) count(wanted string) (n int) {
 	return n
 }
 
-// closes reports whether next follows the bracket that opens at i.
+// closes reports whether the bracket that opens at i is followed, once it has closed, by the token next.
 func (t tokens) closes(i int, next string) bool { return t.at(i+len(t.inside(i))+2) == next }
 
 // readPasting claims each name of the library that ## could put together.

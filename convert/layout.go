@@ -18,7 +18,7 @@ const (
 // alpha is the index of the alpha component; 0 to 2 are Y, U, V or R, G, B.
 const alpha = 3
 
-// layout is a format's row, parsed.
+// layout is a row of formatTable, parsed.
 type layout struct {
 	name       Format
 	model      model
@@ -27,14 +27,14 @@ type layout struct {
 	components [4]component
 	floating   bool // the fields are IEEE numbers, not codes
 	hasPalette bool // every component is the index in plane 0, looked up in plane 1
-	// highByte is 0 if each field lies within a little-endian word of up to 32 bits that the cell is a multiple of.
-	// Otherwise each lies in two bytes, and this is the step from the lower to the higher: 1 or -1.
+	// highByte is 0 if each field lies within one little-endian word of up to 32 bits, and a cell is a whole number of such
+	// words. Otherwise each field lies in two bytes, and this is the offset from its low byte to its high byte: 1 or -1.
 	highByte int
 }
 
 type planeLayout struct {
 	cellBytes, cellPixels, subY int
-	// A last cell with at most shortPixels in it has only shortBytes. Both are 0 where cells are always whole.
+	// If the last cell of a row holds at most shortPixels, it is only shortBytes long. Both are 0 where cells are always whole.
 	shortBytes, shortPixels int
 	filler                  uint32 // padding bits to set in each cell
 	colours                 int    // how many it has, if the plane is a palette
@@ -132,7 +132,7 @@ func (l *layout) has(c int) bool { return l.components[c].bits > 0 }
 // depth is the bits of the deepest colour component.
 func (l *layout) depth() int { return max(l.components[0].bits, l.components[1].bits) }
 
-// codes is how many colour component c has. The chroma that grey lacks counts as being as deep as its luma.
+// codes is the number of codes that colour component c has. The chroma that grey lacks counts as being as deep as its luma.
 func (l *layout) codes(c int) float64 {
 	if !l.has(c) {
 		c = 0

@@ -14,7 +14,7 @@ const (
 	usualPeak = 1000
 )
 
-// curveKind selects a transfer function's code in kernel/colour.h.
+// curveKind selects a transfer function's code in kernel/light.h.
 type curveKind int
 
 const (
@@ -114,7 +114,7 @@ func (c Colour) fullSignal() float64 {
 	return sdrWhite
 }
 
-// light is how a side's signal stands for light.
+// light is how a picture's signal stands for light: its transfer function and its gamut.
 type light struct {
 	curve curve
 	gamut gamut
@@ -147,8 +147,8 @@ func (o Options) ChangesLight(in, out Colour) bool {
 	return err != nil || code != lightCode{}
 }
 
-// remapsPrimaries reports whether an SDR picture is moved to the output's gamut. That is done in linear light, so it
-// is not done unasked to a picture whose curve we cannot undo.
+// remapsPrimaries reports whether an SDR picture is converted to the output's gamut. That is done in linear light, so
+// RemapWideGamut alone does not ask for it when the input's transfer function is one that we cannot decode.
 func (o Options) remapsPrimaries(in, out Colour) bool {
 	_, decodable := curves[in.Transfer]
 	return o.RemapPrimaries || o.RemapWideGamut && decodable && (in.Primaries.Wide() || out.Primaries.Wide())
@@ -221,7 +221,7 @@ func encodeHLG(scene float64) float64 {
 	return 0.17883277*math.Log(12*scene-0.28466892) + 0.55991073
 }
 
-// paint gives a colour as a kernel stores it in the side.
+// paint converts an SDR colour to the picture's components and alpha, each from 0 to 1, as a kernel stores them.
 func (s side) paint(c ARGB) [4]float32 {
 	rgb := vector{float64(c>>16&0xff) / 255, float64(c>>8&0xff) / 255, float64(c&0xff) / 255}
 	if s.Colour.isHDR() {

@@ -66,7 +66,8 @@ func (m affine) extremes(largest float64) (low, high vector) {
 	return low, high
 }
 
-// coversUnitCube reports whether each of the first components keeps to itself, and what is outside 0 to 1 stays outside.
+// coversUnitCube reports whether each of the first so many components depends only on itself, and maps values outside 0 to 1 to
+// values outside 0 to 1. A clamp after such a map makes a clamp before it needless.
 func (m affine) coversUnitCube(components int) bool {
 	const rounding = 1e-9
 	for i, row := range m[:components] {
@@ -101,7 +102,7 @@ var matrices = map[Matrix]lumaWeights{
 	MatrixBT2020: {0.2627, 0.0593},
 }
 
-// side is a checked picture with its layout.
+// side is an input, an output or a picture between two steps: a Picture that has been checked, with its format's layout.
 type side struct {
 	Picture
 	*layout
@@ -188,7 +189,8 @@ func sameComponents(a, b side) bool {
 // terms says which of a matrix's nine factors can be other than zero.
 type terms [3][3]bool
 
-// matrixTerms gives the terms of any matrix between two models, so that the choice among them selects no code.
+// matrixTerms gives the terms that any matrix between two models may need. They depend only on the models, so that changing from
+// BT.601 to BT.709, say, needs no new program.
 func matrixTerms(from, to model, viaGrey bool) terms {
 	const o, x = false, true
 	switch {

@@ -15,7 +15,8 @@ type Member struct {
 	Value Value
 }
 
-// Value is what a [Member] holds. Its type selects code, and so does a picture's format. Numbers do not.
+// Value is what a [Member] holds. A change of its type, or of a picture's format, needs a new program. A change of number does
+// not.
 //
 //	Int, Uint, Int64   int, unsigned, long long
 //	Vector             float4
@@ -125,7 +126,8 @@ const (
 // member is a checked Member.
 type member struct {
 	Member
-	// picture has no layout unless the member is one. input is its number among the work's inputs, unless a table holds it.
+	// picture has a nil layout unless the member is a picture. input is then its number among the work's inputs, except where a
+	// table holds the picture.
 	picture side
 	input   int
 	toRGB   [3][4]float32

@@ -32,11 +32,12 @@ type operationKey struct {
 // kernelKey is the part of a kernelUse that selects code.
 type kernelKey struct {
 	name, source string
-	// fields declares the kernel's arguments. They are its Params, unless members has source that makes those.
+	// fields declares the kernel's arguments. If members is empty, they are its Params as they stand. Otherwise members is the
+	// source that declares Params and fills one from them.
 	fields, members string
 	access          access
 	tally           tally
-	// pictures says that some member is one.
+	// pictures says that some member is a picture.
 	pictures bool
 }
 
@@ -60,12 +61,13 @@ type colourPlan struct {
 	dither                 bool
 }
 
-// planner builds a colourPlan. The operation in hand takes the values that the last one left to the components of at.
+// planner builds a colourPlan. next is the operation being built. Its matrix takes the values that the previous operation left,
+// or that were loaded, to the components of the picture at.
 type planner struct {
 	colourPlan
 	next operation
 	at   side
-	// largest is the top of those values, which start at 0.
+	// largest is the upper limit of the values that next takes. The lower limit is 0.
 	largest float64
 	// inputAlpha says that alpha is still the input's, and hasAlpha that it may be other than 1.
 	inputAlpha, hasAlpha bool
@@ -102,7 +104,7 @@ func planColour(in side, p *path, st *store) (colourPlan, error) {
 	return pl.colourPlan, nil
 }
 
-// finish ends the operation in hand, whose matrix leads to a model. The next starts with onward.
+// finish ends the operation being built, whose matrix leads to the model to. The next operation starts with the matrix onward.
 func (pl *planner) finish(kind operationKind, to model, onward affine) {
 	pl.next.kind, pl.next.to = kind, to
 	pl.next.viaGrey = pl.next.viaGrey && pl.next.from != modelGray && to != modelGray
@@ -139,7 +141,8 @@ func (pl *planner) convert(s step) error {
 	return nil
 }
 
-// passThrough loses what the picture in hand would have lost, had it been stored, other than by rounding.
+// passThrough reproduces what storing the picture pl.at would have lost, apart from rounding: chroma if it is grey, and values
+// outside the range of its codes.
 func (pl *planner) passThrough() {
 	if pl.at.model == modelGray {
 		pl.next.matrix[1], pl.next.matrix[2], pl.next.viaGrey = [4]float64{}, [4]float64{}, true
@@ -156,8 +159,8 @@ func (pl *planner) passThrough() {
 	}
 }
 
-// dropIdleClamps takes out each clamp that the next operation's own would repeat. The output clamps as well, but
-// where it has less chroma, only after averaging.
+// dropIdleClamps removes each clamp that the next operation's own clamp makes needless. The store clamps too, but a subsampled
+// output does so only after chroma has been averaged, which is not the same: outputClamps is then false.
 func (pl *planner) dropIdleClamps(outputClamps bool) {
 	for i := len(pl.operations) - 2; i >= 0; i-- {
 		o, next := &pl.operations[i], pl.operations[i+1]

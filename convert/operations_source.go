@@ -100,7 +100,7 @@ func (t *text) kernelCalls(count int) {
 	t.line("}")
 }
 
-// callParameters are those of kernel/user_call.h, where a kernel does not define pixel.
+// callParameters has the parameter list of the call in kernel/user_call.h, for each kind of kernel other than pixel.
 var callParameters = map[access]string{
 	planesAccess:    "gstgpu_Frame, gstgpu_Frame, const gstgpu_Params_%d *, int, int, int",
 	componentAccess: "const gstgpu_Params_%d *, int, int, int, float *, int",
@@ -140,7 +140,8 @@ func (t *text) userKernels(key programKey) (headers map[string]string, units []s
 	return headers, units
 }
 
-// userKernelFile is a user's source between what it needs and what calls it.
+// userKernelFile gives the file for kernel i: the declarations that it needs, the user's source, and then the function that calls
+// it.
 func (key programKey) userKernelFile(i int, k kernelKey) string {
 	decodes := i == 0 && key.kernelDecodesOnHost()
 	// grid is the subsampling of the picture whose samples a kernel over codes is called for.

@@ -9,8 +9,8 @@ import (
 	"github.com/gstgpu/gstgpu/device"
 )
 
-// This file lays a kernel's parameters and members out among a launch's arguments. What takes a multiple of 8 bytes
-// comes first, so that nothing pads the fields apart. params_source.go makes the kernel's Params from them.
+// This file lays a kernel's parameters and members out among a launch's arguments. Fields whose size is a multiple of 8 bytes
+// come first, so that there is no padding between fields. params_source.go makes the kernel's Params from them.
 
 // pictureArgs is a gstgpu_Picture of kernel/user_shared.h.
 type pictureArgs struct {
@@ -127,7 +127,8 @@ type tableBinding struct {
 	address *device.Pointer
 }
 
-// bindSlots notes the places in a layer's constants, as they lie in a launch, that point at frames and tables.
+// bindSlots records where a launch's copy of a layer's constants points at frames and tables, so that Run can fill in the
+// addresses.
 func (ls *launches) bindSlots(constants []byte, slots []slot) {
 	for _, s := range slots {
 		place := unsafe.Pointer(&constants[s.offset])

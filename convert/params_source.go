@@ -11,8 +11,9 @@ import (
 // inputMember is the member through which component and measure read their input.
 const inputMember = "gstgpu_in"
 
-// membersSource declares Params, and gstgpu_params_of, which makes one from the arguments. It follows kernel/user_image.h.
-// For a kernel that reads codes, gstgpu_params_at also tells each picture which column the kernel is called for.
+// membersSource declares Params, and gstgpu_params_of, which fills a Params from the arguments. Its text goes after
+// kernel/user_image.h. For a kernel that reads codes, gstgpu_params_at also tells each picture which column the kernel is called
+// for.
 func (u *kernelUse) membersSource() string {
 	var t, fields, assignments text
 	var formats []sitedLayout
@@ -45,7 +46,8 @@ func (u *kernelUse) membersSource() string {
 		fields.line("  ", kind, " ", m.Name, ";")
 		assignments.line("  gstgpu_p.", m.Name, " = ", value, ";")
 	}
-	// Pictures on the kernel's own grid take their size from one place, so that it is known to be the same.
+	// Pictures on the kernel's own grid all take their size from the first of them, so that the compiler knows the sizes are
+	// equal.
 	first := ""
 	for _, m := range u.members {
 		if m.isPicture() && u.access.readsCodes() && u.sharesGrid(m.picture) {
@@ -71,7 +73,7 @@ func (u *kernelUse) membersSource() string {
 	return t.String()
 }
 
-// sharesGrid reports whether each sample that the kernel is called for has one in the same place in a picture.
+// sharesGrid reports whether p has the same size and subsampling as the picture that the kernel is called for.
 func (u *kernelUse) sharesGrid(p side) bool {
 	return p.bounds() == u.grid.bounds() && p.sub == u.grid.sub
 }

@@ -14,10 +14,11 @@ import (
 // keptPrograms is how many programs a runner holds beside those in use, so that going back to one is free.
 const keptPrograms = 32
 
-// compilers limits the compiles of all runners. There are at least two, so that a long one holds up no other stream.
+// compilers limits how many compiles run at once, over all runners. It allows at least two, so that one long compile does not
+// hold up every other stream.
 var compilers = make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))
 
-// program is one that a runner has asked for: being compiled, loaded, or refused.
+// program is a program that a runner has asked for. It may be compiling, compiled or loaded, or it may have failed.
 type program struct {
 	key    programKey
 	source rtc.Program
@@ -41,7 +42,7 @@ func (p *program) isCompiled() bool {
 	}
 }
 
-// programs is what a runner has asked for.
+// programs holds all the programs that a runner has asked for.
 type programs struct {
 	device *device.Device
 	// source gives the text of a program.

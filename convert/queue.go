@@ -13,7 +13,7 @@ import (
 type queue struct {
 	device       *device.Device
 	list, canvas *device.Buffer
-	// masks are those that the buffer masksIn holds already.
+	// masks are the labels' masks that have already been uploaded, and masksIn is the buffer that they went to.
 	masks   []placedMask
 	masksIn *device.Buffer
 	tables  []uploadedTable
@@ -64,7 +64,7 @@ func (q *queue) run(s *device.Stream, ls *launches) (err error) {
 	q.busy, q.marked, q.stream = true, false, s.Handle()
 	err = q.launch(s, ls)
 	if s.Borrowed() {
-		// It may be gone by the time that its work has to be waited for.
+		// A borrowed stream may have been destroyed by the time that its work must be waited for, so the event is recorded now.
 		err = cmp.Or(err, q.mark())
 		q.busy = q.marked
 	}

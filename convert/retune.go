@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// An effect often differs from the last only in its numbers: the time, say, or which field is wanted. Those are
-// written into the launches that there are, which is many times cheaper than planning them anew.
+// An effect often differs from the previous one only in its numbers: the time, say, or which field is wanted. The new numbers are
+// then written into the existing launches, which is many times cheaper than planning those again.
 
 // retune makes e the runner's work if only its numbers are new, and reports whether it did.
 func (r *Runner) retune(e *Effect) bool {
@@ -19,7 +19,7 @@ func (r *Runner) retune(e *Effect) bool {
 	for i, m := range e.Members {
 		use.members[i].Value = m.Value
 	}
-	// The kernel is the last operation but for the matrix into the output.
+	// The constants end with the kernel's parameters, and then the matrix into the output.
 	end := len(l.constants) - int(unsafe.Sizeof([3][4]float32{}))
 	r.tuned = use.appendParams(r.tuned[:0], func(slot) {})
 	start := end - len(r.tuned)

@@ -29,7 +29,7 @@ func (g geometry) inputField(field int) int {
 	return (g.crop.Min.Y + g.into.Min.Y + field) & 1
 }
 
-// mappings gives the ways of a pass's components across and down the input.
+// mappings gives how a pass's components are mapped to the output, along the input's horizontal and vertical axes.
 func (r route) mappings(pass int, field int) (x, y mapping) {
 	from := r.in.subOf(pass)
 	to, _ := r.kind.target(pass)

@@ -16,20 +16,23 @@ import (
 type Runner struct {
 	device *device.Device
 	onHost bool // the host's schedules rather than the GPU's
-	// allLarge is for tests, which cannot afford large frames on an emulated GPU.
+	// allLarge treats every frame as large when variants are chosen. It is for tests, which cannot afford large frames on an
+	// emulated GPU.
 	allLarge bool
 	programs programs
 	wait     func(done <-chan struct{}) error
 
 	job *job
-	// best does the job. unaligned is made when a frame comes that best cannot read.
+	// best is the launches that normally do the job. unaligned is the fallback, made at the first frame whose rows are not
+	// aligned as best needs.
 	best, unaligned *launches
-	// improving is set after TryPrepare while a faster variant compiles, and seen is the compiles that had ended by then.
+	// improving is set after TryPrepare while a faster variant compiles. seen is how many compiles had ended when that was last
+	// checked.
 	improving bool
 	seen      int64
 
 	queue queue
-	tuned []byte // kept for its storage
+	tuned []byte // retune's scratch space, kept to avoid allocating
 }
 
 // NewRunner returns a runner with no work. The device must stay open until the runner is closed.
@@ -51,13 +54,15 @@ func (r *Runner) Prepare(w Work) error {
 	return err
 }
 
-// TryPrepare is Prepare for a live stream: it never waits for the compiler. If no program for w is at hand, it starts
-// compiling and reports false, and the earlier work stays; call it again later. It may settle for a slower program, and
-// Run changes to the faster one when that is ready. It also has the program for any size compiled ahead of need.
+// TryPrepare is Prepare for a live stream: it never waits for the compiler. If no program for w is at hand, it starts compiling
+// and reports false, and the earlier work stays; call it again later. It may settle for a slower program, and Run changes to the
+// faster one when that is ready. It also starts compiling the program that works at any size, so that a later change of size need
+// not wait.
 func (r *Runner) TryPrepare(w Work) (ready bool, err error) { return r.prepare(w, false) }
 
 func (r *Runner) prepare(w Work, patient bool) (bool, error) {
-	// A patient caller is owed the best program, which the last one may not have waited for.
+	// A patient caller must get the best program. If an earlier TryPrepare settled for a slower one, these shortcuts would keep
+	// it.
 	if e, ok := w.(Effect); ok && (!patient || !r.improving) && r.retune(&e) {
 		return true, nil
 	}
@@ -87,7 +92,8 @@ func (r *Runner) prepare(w Work, patient bool) (bool, error) {
 	return true, r.programs.trim()
 }
 
-// borrowKind has an empty mix painted by a program that the runner has already, if there is one.
+// borrowKind lets a mix with no layers reuse a loaded program that mixes into the same output format, if the runner has one. Any
+// such program can paint the background.
 func (r *Runner) borrowKind(j *job) {
 	for _, p := range r.programs.all {
 		if p.kernel != nil && p.key.arrangement == mixed && p.key.out == j.kinds[0].out {
@@ -96,8 +102,8 @@ func (r *Runner) borrowKind(j *job) {
 	}
 }
 
-// worthwhile lists the job's variants. A special one is compiled for a stream that starts at its size, and not for
-// one that passes through that size while it is being animated.
+// worthwhile lists the job's variants that are worth using. A variant for one size or ratio is compiled for a stream that starts
+// at that size, and not for a stream that passes through it while being animated.
 func (r *Runner) worthwhile(j *job) []variant {
 	variants, k := j.variants(r.onHost), j.kinds[0]
 	if schedules.GeneralOnly.Load() {
@@ -113,7 +119,7 @@ func (r *Runner) worthwhile(j *job) []variant {
 // ready, which may be none, and says whether a better one is still compiling.
 func (r *Runner) choose(j *job, variants []variant, patient bool) (ls *launches, improving bool, err error) {
 	for _, v := range variants {
-		// Behind one that is compiling, only the general variant is worth compiling too.
+		// While a faster variant is compiling, the only other compile worth starting is the general variant's.
 		needed := r.programsFor(j, v, !improving || v.schedule == general)
 		if needed == nil {
 			continue
@@ -133,7 +139,7 @@ func (r *Runner) choose(j *job, variants []variant, patient bool) (ls *launches,
 			}
 			return ls, improving, nil
 		}
-		// Whatever goes wrong with a faster variant, the next may do. But a mistake in a user's kernel is in all of them.
+		// If a faster variant fails, the next may still work. But a mistake in a user's kernel would fail in all of them.
 		if _, refused := errors.AsType[*rtc.CompileError](err); refused && j.kinds[0].kernels() != nil {
 			improving = false
 			break
@@ -142,11 +148,12 @@ func (r *Runner) choose(j *job, variants []variant, patient bool) (ls *launches,
 	if improving {
 		return nil, true, nil
 	}
-	// The failures are forgotten, so that the next attempt finds a compiler or memory that has come since.
+	// Failed programs are forgotten, so that the next attempt tries again: a compiler or memory may be available by then.
 	return nil, false, errors.Join(err, r.programs.drop(func(p *program) bool { return p.isCompiled() && p.err != nil }))
 }
 
-// programsFor gives a variant's program for each kind. Unless it may start compiles, it gives nil if one is missing.
+// programsFor gives a variant's program for each kind. If start is set, it starts compiling those that are missing. Otherwise it
+// gives nil if any is missing.
 func (r *Runner) programsFor(j *job, v variant, start bool) []*program {
 	needed := make([]*program, len(j.kinds))
 	for i, k := range j.kinds {
@@ -201,8 +208,8 @@ func (r *Runner) launches(j *job, v variant, needed []*program) (*launches, erro
 	return ls, nil
 }
 
-// Run queues the work on s and does not wait for it. Input and output must not overlap. It waits for the compiler
-// only at the first input whose rows are not aligned to 16 bytes, and only if the program in use cannot read such.
+// Run queues the work on s and does not wait for it. Input and output must not overlap. It waits for the compiler in one case
+// only: at the first input whose rows are not aligned to 16 bytes, if the program in use needs aligned rows.
 func (r *Runner) Run(s *device.Stream, out Planes, in ...Planes) error {
 	if r.job == nil {
 		return errors.New("nothing to run: call Prepare first")

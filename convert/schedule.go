@@ -25,7 +25,7 @@ const (
 	picking
 )
 
-// variant is a schedule, with what else it is compiled for.
+// variant is a schedule, with the further choices that are compiled into its program.
 type variant struct {
 	schedule schedule
 	ratio    ratio
@@ -33,7 +33,7 @@ type variant struct {
 	large bool
 	// words lets a user's kernel read its pictures several bytes at a time.
 	words bool
-	// windows, unless zero, are constants of a kernel with quads.
+	// windows, unless zero, describes the filter's windows, which a kernel of the quads schedule then has as constants.
 	windows fixedWindows
 }
 
@@ -45,7 +45,7 @@ func (v variant) entry() string {
 	return "gstgpu_tiles"
 }
 
-// name tells the benchmark of a variant that is not the general one.
+// name describes a variant other than the plain general one, for the benchmark to report.
 func (v variant) name() string {
 	switch v.schedule {
 	case quads:
@@ -64,7 +64,8 @@ func (v variant) needsAlignment() bool {
 	return v.words || v.schedule == direct && v.ratio != sameSize
 }
 
-// isSpecial reports whether the variant is compiled for one size or ratio, and so not worth it for a passing one.
+// isSpecial reports whether the variant is compiled for one size or ratio, and so is not worth compiling for a size that a stream
+// only passes through.
 func (v variant) isSpecial() bool {
 	return v.schedule == hostDirect || v.schedule == picking || v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
 }
@@ -116,8 +117,8 @@ type launches struct {
 	inputs  []binding
 	outputs []binding
 	tables  []tableBinding
-	// list is the layers of a mix or a batch and then their trims and order of rows, which go to device memory. The masks of their
-	// labels follow it there, and listBytes is the size of it all.
+	// list is uploaded to device memory for a mix or a batch. It has the layers, then their trims, then the order of the rows of
+	// tiles. In device memory the labels' masks follow it, and listBytes is the size of list and masks together.
 	list      []byte
 	masks     []placedMask
 	listBytes int
@@ -140,10 +141,11 @@ type binding struct {
 	aligned  *int32
 }
 
-// cover is how a schedule divides a sheet.
+// cover is how a schedule divides a sheet into tiles.
 type cover struct {
 	tile image.Point
-	// sharedBytes is what each tile needs on the way, and canvasFloats the room to keep one between launches.
+	// sharedBytes is the working memory that each tile needs. canvasFloats is the room to keep one tile of a mix between
+	// launches.
 	sharedBytes, canvasFloats int
 }
 
@@ -187,7 +189,7 @@ func (s *sheet) tiles() image.Point {
 	return image.Pt(ceilDiv(int(s.args.width), int(s.args.tileW)), ceilDiv(int(s.args.height), int(s.args.tileH)))
 }
 
-// add adds a launch over a grid of tiles, and gives its arguments, of which it has filled in the output's.
+// add adds a launch over a grid of tiles. It gives the launch's arguments, with only the outputArgs filled in.
 func (ls *launches) add(k *kind, s *sheet, c cover, grid [3]int) []byte {
 	args := alignedBytes(k.argsBytes())
 	out := valueAt[outputArgs](args, 0)
@@ -240,7 +242,8 @@ func (ls *launches) addListed(j *job, s *sheet, c cover) {
 	ls.all[len(ls.all)-len(groups)].list.rowOrder = ls.putList(s.layers, int(list.layerBytes), out, trimmedRowsFirst(s.layers, c.tile.Y, all.Dy()))
 }
 
-// putList gives where it has put the order of the rows, or 0 if there is none.
+// putList builds ls.list from the layers, their trims and rows, which is the order of the rows of tiles. It gives the offset of
+// rows in the list, or 0 if there is no such order.
 func (ls *launches) putList(layers []layer, layerBytes int, out side, rows []byte) (rowOrder int32) {
 	nextTrim := len(layers) * layerBytes
 	ls.listBytes = nextTrim

@@ -5,10 +5,10 @@ import (
 	"math"
 )
 
-// A direct kernel scales by one small ratio, or not at all. Every block of the output then has the same windows in
-// the input, so the weights are constants and the input goes straight into registers: a patch for each block.
+// A direct kernel scales by one small ratio, or not at all. Every block of the output then has the same windows in the input, so
+// the weights are constants. The input that a block needs, which is called its patch, goes straight into registers.
 
-// ratio is the scaling that a direct kernel does on both axes: in input pixels for each out.
+// ratio is the scaling that a direct kernel does on both axes: every in pixels of the input become out pixels of the output.
 type ratio struct {
 	in, out int
 	filter
@@ -24,24 +24,26 @@ const (
 	maxPatchBytes = 640
 )
 
-// NVRTC puts a patch that is too large for its registers on the stack, and the kernel is then several times as slow
-// as the general one. It always does so beyond maxGPUPatchRows. For some formats it does so sooner, which only the
-// compiled kernel shows: maxStackBytes allows for a few spilled registers, and not for a patch.
+// NVRTC puts a patch that is too large for the registers on the stack, and the kernel is then several times as slow as the
+// general one. That always happens beyond maxGPUPatchRows. For some formats it happens sooner, which shows only in the compiled
+// kernel's use of the stack: maxStackBytes is enough for a few spilled registers, but not for a patch.
 const (
 	maxGPUPatchRows = 12
 	maxStackBytes   = 1024
 )
 
-// largePixels is the size from which a GPU takes longer than the launch, so that the shape of a block matters.
+// largePixels is the frame size from which a GPU's work takes longer than launching it, so that the shape of a block matters.
 const largePixels = 4 << 20
 
-// cuts reports whether windows must be cut at the edge, where repeating it would give another result.
+// cuts reports whether windows must be cut at the picture's edge. Where it is false, repeating the edge sample gives the right
+// result.
 func (r ratio) cuts() bool {
 	return r != sameSize && !r.options().fixedTaps() && (r.in > r.out || r.method != Bilinear)
 }
 
-// decodesInBlocks reports whether kernel/direct.h can read the input. It cannot weight by alpha between grids, look
-// up a palette, leave a margin of more than one pixel, or repeat the edge of chroma while it cuts the windows of luma.
+// decodesInBlocks reports whether kernel/direct.h can read the input. That code cannot weight chroma by an alpha that is on
+// another grid, look up a palette, make a margin of more than one pixel, or repeat the edge of chroma while it cuts the windows
+// of luma, as scaling 4:1 chroma needs.
 func (k *kind) decodesInBlocks(r ratio) bool {
 	if _, margin := k.target(1); k.in.hasPalette || margin.X > 1 || margin.Y > 1 || k.coarse() && r != sameSize {
 		return false
@@ -72,7 +74,8 @@ func (key programKey) under() image.Point { return key.block.Mul(key.ratio.in).D
 
 // patchReach gives how many samples beyond those under its block the kernel reads, and the most taps of any window.
 func (key programKey) patchReach() (beyond image.Point, taps int) {
-	// past is how far the windows of some outputs, and of a margin before them, stick out of the samples under them.
+	// past gives how far the windows of a block's output samples, and of the margin before those, extend beyond the input samples
+	// under the block.
 	past := func(a axisArgs, margin, outputs, under int) int {
 		taps = max(taps, int(a.taps))
 		first, end := (a.first-a.step*int64(margin))>>32, (a.first+a.step*int64(outputs-1)+a.span)>>32
@@ -146,8 +149,8 @@ func (j *job) directVariants(onHost bool) []variant {
 	return []variant{v}
 }
 
-// directBatch gives a GPU's direct kernel for a batch of whole pictures, if they all shrink or grow by one ratio onto
-// whole blocks. That is how the usual sizes of camera meet the usual sizes of model.
+// directBatch gives a GPU's direct kernel for a batch of whole pictures, if they all shrink or grow by one ratio and land on
+// whole blocks. The usual sizes of cameras and of models' inputs are related in that way.
 func (j *job) directBatch(onHost bool) []variant {
 	k, layers := j.kinds[0], j.sheets[0].layers
 	first := layers[0].path

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// This file chooses among the kernels with quads: one for any size, and for large frames, one that knows its windows.
+// This file chooses between the two variants of the quads schedule. One works at any size. The other, for large frames, has the
+// sizes of its filter windows compiled in.
 
 // fixedWindows has the taps of each pass, across and down, and says whether the axes are swapped.
 type fixedWindows struct {
@@ -15,14 +16,16 @@ type fixedWindows struct {
 	slide [2]int32
 }
 
-// A thread of a pass that slides makes slidingRows rows. That pays from leastSlidingTaps, where windows overlap enough.
+// A pass "slides" if fixedWindows.slide is set for it. Each of its threads then makes slidingRows rows, and reads only once the
+// samples that their windows share. That pays from leastSlidingTaps taps up, where windows overlap enough.
 const (
 	slidingRows      = 4
 	leastSlidingTaps = 5
 	mostSlide        = 8
 )
 
-// Past mostFixedTaps, loops cost little beside the taps. Below fixedPixels in and out, a frame takes no longer than its launch.
+// Fixed windows gain little beyond mostFixedTaps, where the cost of a loop is small beside that of its taps. Nor do they gain
+// below fixedPixels, counting input and output together, where a frame takes no longer than its launch.
 const (
 	mostFixedTaps = 24
 	fixedPixels   = 2 << 20
@@ -54,7 +57,7 @@ func (j *job) fitsQuads(v variant) bool {
 	})
 }
 
-// quadVariants lists the kernels with quads that can do the job, the fastest first.
+// quadVariants lists the variants of the quads schedule that can do the job, the fastest first.
 func (j *job) quadVariants() []variant {
 	v := variant{schedule: quads}
 	if slices.ContainsFunc(j.kinds, func(k *kind) bool { return !k.hasQuads() }) || !j.fitsQuads(v) {

@@ -7,7 +7,7 @@ import "image"
 const (
 	// threads is the size of every group of threads.
 	threads = 128
-	// blocksAcross puts a warp of the direct kernel along a row.
+	// blocksAcross is how many threads of the direct kernel lie side by side in a row of blocks: one warp.
 	blocksAcross = 32
 )
 
@@ -71,9 +71,9 @@ var gatherBlocks = image.Pt(16, threads/16)
 
 // gatherTile is the input that such a group decodes into shared memory.
 type gatherTile struct {
-	// blocks counts those of the halo, which is on every side.
+	// blocks is the tile's size in blocks, including the halo. halo is the blocks added on each side.
 	blocks, halo image.Point
-	// reach is how far from any pixel of the group's own it extends. With 0 nothing is decoded beforehand.
+	// reach is how far the tile extends around every pixel that the group makes. With 0, nothing is decoded beforehand.
 	reach, bytes int
 }
 

@@ -7,14 +7,14 @@ import "image"
 const (
 	// mostQuadBytes is the shared memory that a group can have on any GPU.
 	mostQuadBytes = 48 << 10
-	// blocksDown neighbouring threads take blocks one under the other. They then read the same columns of the stage,
-	// and so never the same bank. A tile has at least leastBlocksAcross such stacks, which is one warp.
+	// blocksDown neighbouring threads take a stack of blocks, one under the other. They then read the same columns of the stage
+	// in different rows, which lie in different banks. A tile is at least leastBlocksAcross stacks wide, which is one warp.
 	blocksDown        = 4
 	leastBlocksAcross = warp / blocksDown
 	warp              = 32
 )
 
-// hasQuads reports whether the kind has such a kernel, which needs cells that fit evenly in a run and in a block.
+// hasQuads reports whether the kind can use the quads schedule, which needs cells that fit evenly in a run and in a block.
 func (k *kind) hasQuads() bool {
 	return k.gather() < 0 && 4%k.in.cellPixels() == 0 && 4%k.out.cellPixels() == 0 && !k.coarse()
 }
@@ -37,8 +37,8 @@ func (w fixedWindows) quadRun(k *kind, pass int) int {
 // programs of a mix or a batch have the same blocks.
 func (k *kind) quadBlock() bool { return k.arrangement != single || k.quadRows(0) > 1 }
 
-// quadRoom gives how many groups a multiprocessor should hold, which limits their registers, and the shared memory that
-// leaves each. There are fewer where a block has many values, or where larger tiles save much work.
+// quadRoom gives how many groups of threads a multiprocessor should hold at once, which limits their registers, and how much
+// shared memory each can then have. It gives fewer groups where a block has many values, or where larger tiles save much work.
 func (key programKey) quadRoom() (groups, sharedBytes int) {
 	if key.arrangement == mixed || key.quadBlock() && !key.separate || key.windows.slide[0] > 0 {
 		return 4, mostQuadBytes
@@ -46,7 +46,7 @@ func (key programKey) quadRoom() (groups, sharedBytes int) {
 	return 6, 36 << 10
 }
 
-// stageOf gives the most columns that a pass's stage can hold for a tile, and its quads in each.
+// stageOf gives the most input columns that a pass's stage has to hold for a tile, and the number of quads in each column.
 func (t tiling) stageOf(l *layer, pass int, tile image.Point) (columns, quads int) {
 	count, margin := t.samples(l, pass, tile)
 	across, run := l.args.axes[pass][0], t.key.windows.quadRun(l.kind, pass)
@@ -92,8 +92,8 @@ func (t tiling) leastQuadTile() image.Point {
 	return transposed(image.Pt(leastBlocksAcross*t.key.block.X, blocksDown*t.key.block.Y), t.swap)
 }
 
-// quads starts from a tile with a block for each thread. It makes that narrower until it fits and every multiprocessor
-// has work, or taller while both still hold.
+// quads chooses the tile for the quads schedule. It starts with one block for each thread, and narrows the tile until it fits in
+// shared memory and every multiprocessor has work. Except in a mix, it then makes the tile taller while both still hold.
 func (t tiling) quads(processors int) cover {
 	unit, least := t.quadUnit(), t.leastQuadTile()
 	size := transposed(image.Pt(int(t.sheet.args.width), int(t.sheet.args.height)), t.swap)
@@ -113,7 +113,8 @@ func (t tiling) quads(processors int) cover {
 	return t.coverWith(tile, t.quadBytes(tile))
 }
 
-// thriftiest gives the width, at most a little less than the tile's, that leaves the fewest threads of a warp idle.
+// thriftiest gives the cheapest width from the tile's own down to three quarters of it, for a picture that is whole pixels wide.
+// Widths differ mostly in how many threads of a warp they leave idle.
 func (t tiling) thriftiest(tile image.Point, whole int) (width int) {
 	if len(t.sheet.layers) == 0 {
 		return tile.X

@@ -2,15 +2,16 @@ package convert
 
 import "image"
 
-// What the GPU's two schedules for any geometry share. In both, a group of threads resamples a tile through shared memory.
+// This file has what the quads and wide schedules share. In both, a GPU's group of threads resamples a tile through shared
+// memory.
 
 // lineMargin is the floats before each line, which hold the sample before the tile and keep the rest aligned.
 const lineMargin = 4
 
 func linePitch(samples int) int { return lineMargin + roundUp(samples, 4) }
 
-// tiling chooses a sheet's tiles. It sees them as the input lies: X runs along the input's rows, even after a turn.
-// In a mix where only some layers have had a quarter turn, it sees them as the output lies.
+// tiling chooses a sheet's tiles. It measures them in the input's orientation: X runs along the input's rows, even after a turn.
+// In a mix where only some layers have had a quarter turn, it uses the output's orientation instead.
 type tiling struct {
 	key   programKey
 	sheet *sheet
@@ -26,8 +27,8 @@ func newTiling(key programKey, s *sheet) tiling {
 	return tiling{key, s, swapped > 0 && swapped == len(s.layers), swapped > 0 && swapped < len(s.layers)}
 }
 
-// samples gives how many of component c a layer makes for a tile, and how many more it needs before them,
-// as its input lies.
+// samples gives how many samples of component c a layer makes for a tile, and the margin that it needs before them. Both are in
+// the orientation of the layer's input.
 func (t tiling) samples(l *layer, c int, tile image.Point) (count, margin image.Point) {
 	sub, margin := l.kind.target(c)
 	tile = transposed(tile, t.swap)

@@ -26,8 +26,8 @@ func (k *kind) run(pass int) int {
 	return max(16/max(components+components/3, sampleBytes+sampleBytes/3), 4)
 }
 
-// layOutWide sets a layer's lines for a tile, and gives the bytes that they come to. The stage and its weights come
-// first, and then each component of the tile, as the output lies.
+// layOutWide sets a layer's lines for a tile, and gives the bytes that they come to. The stage and its weights come first, and
+// then each component of the tile, in the output's orientation.
 func (t tiling) layOutWide(l *layer, tile image.Point) int {
 	floats := stageLines*stagePitch + weightFloats
 	for c := range l.kind.in.components {
@@ -49,7 +49,7 @@ func (t tiling) widest() image.Point {
 	case t.swap:
 		limit.X /= 2 // for longer rows of output
 	case t.bothWays:
-		limit = image.Pt(threads/2, threads/4) // each side is rows of some input
+		limit = image.Pt(threads/2, threads/4) // either side of the tile runs along the rows of some input
 	}
 	tile := image.Pt(limit.X/block.X*block.X, limit.Y/block.Y*block.Y)
 	for i := range t.sheet.layers {

@@ -129,7 +129,8 @@ func (key programKey) program() rtc.Program {
 	return p
 }
 
-// schedule writes the kernel. Any program compiles for any device, if only to nothing, so a recording serves them all.
+// schedule writes the kernel. Every program compiles for every device, though a schedule for another kind of device compiles to
+// nothing. So one recording for gstgpu precompile serves all devices.
 func (t *text) schedule(key programKey) {
 	switch {
 	case key.gatherAccess() == measureAccess:
@@ -213,7 +214,8 @@ var sharedConstants = []define{
 	{"MIX_ROWS", number(hostMixRows)}, {"LINE_BEFORE", number(lineBefore)}, {"LINE_AFTER", number(lineAfter)},
 }
 
-// constants describe the program's stages. Each is explained where the key or the kind has it.
+// constants gives the macros that describe the program's stages. Most mirror a field or method of the key or its kind, and are
+// explained there.
 func (key programKey) constants() []define {
 	tile, family := key.gatherTile(), key.method
 	shape, isCubic := cubicOf(key.method, key.antialias)

@@ -18,7 +18,7 @@ type stages struct {
 	store store
 }
 
-// lower makes stages that have been fused into work of their own.
+// lower lets the stages that Fuse returns be used as Work.
 func (s *stages) lower() (*stages, error) { return s, nil }
 
 // path is the way of one input into the output. Several paths may load the same input.
@@ -49,7 +49,8 @@ func (p *path) scales() bool { return p.geometry.scales() || p.filter.blur > 0 }
 type step struct {
 	to      side
 	options Options
-	// scales marks the step whose work did the resampling. Alpha weights the filter if it lasts through this step.
+	// scales marks the step whose work did the resampling. The filter weights colour by alpha only if the input's alpha is still
+	// there after this step.
 	scales bool
 	// kernel, unless nil, runs on the way.
 	kernel *kernelUse
@@ -73,7 +74,7 @@ type blend struct {
 	premultiplied bool
 	// trim, unless nil, has the path's rounded corners, border and label.
 	trim *trim
-	// hidden paths draw nothing. They still have a program, so that nothing is compiled when they come to show.
+	// hidden paths draw nothing. They still have a program, so that nothing need be compiled when they become visible.
 	hidden bool
 }
 

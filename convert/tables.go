@@ -13,8 +13,8 @@ type uploadedTable struct {
 	buffer *device.Buffer
 }
 
-// bindTables points the launches at the tables' copies, uploading those that are new and giving up those that are no
-// longer used. All earlier work must be ahead of s.
+// bindTables points the launches at the tables' copies, uploading those that are new and releasing those that are no longer used.
+// s must already be ordered after all of the queue's earlier work, which may still be reading a released copy.
 func (q *queue) bindTables(s *device.Stream, bindings []tableBinding) (err error) {
 	q.tables = slices.DeleteFunc(q.tables, func(u uploadedTable) bool {
 		used := slices.ContainsFunc(bindings, func(b tableBinding) bool { return b.table == u.table })

@@ -46,7 +46,7 @@ type tensorKind struct {
 	interleaved, bgr bool
 }
 
-// tensorLayouts makes each kind of tensor one more format.
+// tensorLayouts describes each kind of tensor as a pixel format, so that the usual store can write it.
 var tensorLayouts = func() map[tensorKind]*layout {
 	all := map[tensorKind]*layout{}
 	for element, bits := range map[ElementType]string{Float32: "32", Float16: "16", Uint8: "8"} {
@@ -129,7 +129,8 @@ func (b TensorBatch) lower() (*stages, error) {
 	return s, nil
 }
 
-// addTo adds the plan's picture as an input, and a path for each region. A plan with none gets one path that goes nowhere.
+// addTo adds the plan's picture as an input, and a path for each region. A plan with no regions gets one path with an empty
+// target, which keeps its format in the program.
 func (t TensorPlan) addTo(s *stages) error {
 	in, err := newSide("input", t.In)
 	if err = cmp.Or(t.check(), t.Turn.check(), err); err != nil {

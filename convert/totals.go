@@ -37,8 +37,8 @@ const (
 	maxBins    = 4096
 )
 
-// exactPixels is the most that are added up in floats, before their sum goes into a double. Fewer leave a GPU more to
-// do at once, so its threads take threadPixels each.
+// exactPixels is the most pixels whose values are added up in a float before that sum goes into a double, so that sums of 16-bit
+// numbers stay exact. A GPU's thread takes only threadPixels, since that gives more threads to run at once.
 const (
 	exactPixels  = 256
 	threadPixels = 64
@@ -51,8 +51,8 @@ type tally struct {
 	bins  int
 }
 
-// blankTotals is where a runner's launches gather their totals, with a count of the tiles that are done. Each runner has
-// a copy of its own, which kernel/measure.h leaves blank again.
+// blankTotals is the zeroed memory in which a launch accumulates its totals and counts the tiles that are done. Each runner
+// uploads a copy of its own, and kernel/measure.h zeroes that again at the end of each launch.
 var blankTotals = NewTable(make([]uint32, 2*maxNumbers+maxBins+2))
 
 func tallyOf(totals []Total) (t tally, err error) {
@@ -81,7 +81,8 @@ func TotalsSize(totals []Total) int {
 	return 8*len(t.kinds) + 4*t.bins
 }
 
-// ReadTotals decodes those bytes. It appends a number for each element of each total, or each bin, in their order.
+// ReadTotals decodes the bytes that Run wrote for an [Effect] with these totals. It appends a number for each element of each
+// total, or for each bin of a histogram, in their order.
 func ReadTotals(to []float64, totals []Total, data []byte) []float64 {
 	t, _ := tallyOf(totals)
 	numbers, bins := data, data[8*len(t.kinds):]

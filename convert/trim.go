@@ -63,8 +63,9 @@ func checkMask(m *image.Alpha) error {
 	return nil
 }
 
-// trimmedRowsFirst gives the order in which a GPU should start a mix's rows of tiles, as 16-bit numbers, or nil if any will
-// do. A tile with a corner or a label takes several times as long as others. Started last, it would leave the GPU idle.
+// trimmedRowsFirst gives the order in which a GPU should start a mix's rows of tiles, as 16-bit numbers, or nil if any will do. A
+// tile with a corner or a label takes several times as long as others, so its row goes first. Started last, it would keep running
+// while the rest of the GPU stood idle.
 func trimmedRowsFirst(layers []layer, tileHeight, rows int) (order []byte) {
 	var slow []bool
 	mark := func(from, to int) {

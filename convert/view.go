@@ -7,7 +7,7 @@ import (
 	"github.com/gstgpu/gstgpu/device"
 )
 
-// view is the part of a picture's memory that a launch uses: a field, or what follows a corner.
+// view is the part of a picture's memory that a launch uses: all of it, one field, or a crop that starts at corner.
 type view struct {
 	*layout
 	width, height int

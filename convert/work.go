@@ -30,7 +30,8 @@ type Plan struct {
 // ARGB is an SDR colour, 0xAARRGGBB, with straight alpha.
 type ARGB uint32
 
-// Options say how to scale and to convert. All but the values of Blur and SourcePeak select code. The zero value is antialiased bilinear scaling.
+// Options say how to scale and to convert. A change to any of them may need a new program, except for a new value of Blur or
+// SourcePeak. The zero value is antialiased bilinear scaling.
 type Options struct {
 	Method Method
 	// NoAntialias keeps a filter from widening as the picture shrinks. Bilinear, bicubic and Lanczos are then OpenCV's.
@@ -78,8 +79,8 @@ const (
 	FourTap
 	// Sinc is sin(πx)/πx as far as its second zero.
 	Sinc
-	// Hermite, Spline and Mitchell are the cubics with B, C of 0, 0, of 1, 0 and of ⅓, ⅓. The last two blur a little,
-	// but like every filter they leave alone an axis whose size stays.
+	// Hermite, Spline and Mitchell are the cubics whose (B, C) are (0, 0), (1, 0) and (⅓, ⅓). The last two blur a little, but
+	// like every filter they leave alone an axis whose size stays.
 	Hermite
 	Spline
 	Mitchell

@@ -1,6 +1,7 @@
 // Blend: a layer over what is under it, in the output's components with straight alpha.
 
-// The colour moves towards the layer's by share / whole. Chroma sums both over its pixels.
+// How one pixel is blended. Its colour moves from what is under it towards the layer's by the fraction share / whole, and its
+// alpha becomes alpha. A subsampled chroma sample uses the sums of share and of whole over its pixels.
 typedef struct {
   float share, whole, alpha;
 } Mix;

@@ -39,7 +39,7 @@ FN void average_block(Block *b, int c, float upper_row) {
       AT(b, c, x, y - 1) = average_down(&AT(b, c, x, OUT.sub_y * y), BLOCK_W + ROOM_X, OUT.sub_y, OUT.cosited_y, upper_row);
     }
   }
-  // Each result has been put one place early, where nothing still needed is overwritten.
+  // The vertical pass put each result one row above its place, so as to overwrite nothing that was still needed.
   int early = OUT.sub_y > 1;
   float chroma[BLOCK_H][BLOCK_W];
   OVER(x, y, 0, 0, BLOCK_W / OUT.sub_x, BLOCK_H / OUT.sub_y) {
@@ -77,8 +77,9 @@ FN void subsample_block(const Args *a, Block *b, int inner) {
   EACH(c, if (c != ALPHA) OVER(x, y, 0, 0, BLOCK_W / OUT.c[c].sub_x, BLOCK_H / OUT.c[c].sub_y) AT(b, c, x, y) = clamp_output(AT(b, c, x, y), inner))
 }
 
-// As subsample_block, for colours that have yet to go through to_output. That is linear, so unless alpha weights the
-// chroma, they are averaged first and it is needed only once for each chroma sample.
+// As subsample_block, for colours that have yet to go through to_output. That is linear, so for vertically subsampled chroma that
+// alpha does not weight, the colours are averaged first and converted once for each chroma sample. The compiler then drops the
+// chroma that was worked out for each pixel.
 FN void finish_block(const Args *a, const Constants *k, Block *b) {
   Block mean = *b;
   OVER(x, y, -MARGIN_X, -MARGIN_Y, BLOCK_W, BLOCK_H) {

@@ -1,6 +1,7 @@
 // Moving runs of cells between memory and registers: on a GPU, in the widest accesses that fit.
 
-// How a run is read. What only one thread needs should not push the output out of the cache.
+// How a run is read: byte by byte, or in wide loads. WIDE_ONCE is for data that only one thread needs, and hints that it should
+// not push the output out of the cache.
 enum { BYTEWISE, WIDE, WIDE_ONCE };
 
 #if NVIDIA
@@ -50,8 +51,8 @@ FN void write_unit(const u32 *words, u8 *run, int at, int bytes) {
   }
 }
 
-// Reads cells first to first+cells-1 of a row of width pixels. Reading wide promises that the row is
-// aligned and holds them all. Otherwise they come byte by byte, and the last cell stands in for those after it.
+// Reads cells first to first+cells-1 of a row of width pixels. Unless how is BYTEWISE, the caller promises that the row is
+// aligned and holds them all. Read byte by byte, the row's last cell stands in for those after it.
 FN void read_cells(u32 *words, const u8 *row, const PlaneLayout *p, int first, int cells, int width, int how) {
   const int cell_bytes = p->cell_bytes, last = last_cell(p, width);
   if (how != BYTEWISE) {
@@ -60,13 +61,13 @@ FN void read_cells(u32 *words, const u8 *row, const PlaneLayout *p, int first, i
     return;
   }
   UNROLL for (int at = 0; at < cells * cell_bytes; at++) {
-    // Bytes that a short cell lacks belong to no pixel, so earlier ones do as well.
+    // The bytes missing from a short last cell belong to no pixel, so any value will do: earlier bytes are read in their place.
     int cell = at / cell_bytes, back = cut_off(p, width, first + cell, at % cell_bytes) ? p->short_bytes : 0;
     read_unit(words, row + (u32)(least(first + cell, last) * cell_bytes) - cell * cell_bytes - back, at, 1, how);
   }
 }
 
-// The reverse. What is past the end of the row is dropped.
+// The reverse of read_cells. What is past the end of the row is dropped.
 FN void write_cells(const u32 *words, u8 *row, const PlaneLayout *p, int first, int cells, int width, int wide) {
   const int cell_bytes = p->cell_bytes, last = last_cell(p, width);
   u8 *run = row + (u32)(first * cell_bytes);

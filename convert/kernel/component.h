@@ -1,5 +1,5 @@
-// The schedules for a user's kernel that makes each sample of each component. On a GPU this follows block.h, and on the
-// host cpu_rows.h.
+// The schedules for a user's kernel that makes each sample of each component. On a GPU this file is included after block.h, and
+// on the host after cpu_rows.h.
 
 // Turns what the kernel returns into a value from 0 to 1.
 FN float from_code(int c, float code) { return saturate_unit(code * (1.0f / (float)((1 << OUT.c[c].bits) - 1))); }
@@ -12,12 +12,13 @@ FN float make_sample(const Constants *k, int c, int x, int y) {
   return from_code(c, code);
 }
 
-// At the picture's ragged ends the kernel is called in a loop, to keep the program small, and never for a place outside.
+// Makes component c of a block. Where the block sticks out of the picture, whole is 0. The kernel is then called in a rolled
+// loop, to keep the program small, and never for a place outside.
 FN void make_component(const Args *a, const Constants *k, Block *b, int c, int x0, int y0, int whole) {
   const int across = BLOCK_W / OUT.c[c].sub_x, down = BLOCK_H / OUT.c[c].sub_y;
   const int left = (u32)x0 / BLOCK_W * across, top = (u32)y0 / BLOCK_H * down;
   if (whole) {
-    // Written with |, the compiler sees which samples lie in one word, and loads that once.
+    // With | in place of +, the compiler sees which samples lie in one word, and loads that word once.
     OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = make_sample(k, c, BLOCK_W % 3 ? left | x : left + x, top | y);
     return;
   }
@@ -47,7 +48,7 @@ KERNEL(gstgpu_tiles) {
 #else
 
 void gstgpu_tiles(const Args *args, const u32 cell[3], const u32 grid[3], float *scratch) {
-  const Args a = *args;  // a copy, so that no store can be thought to change it
+  const Args a = *args;  // a local copy, which the compiler knows that no store can change
   const int x0 = cell[0] * a.tile_w, y0 = cell[1] * a.tile_h;
   const Rect tile = {x0, y0, least(x0 + a.tile_w, a.width), least(y0 + a.tile_h, a.height)};
   const Rows rows = take_rows(&scratch, tile.x1 - tile.x0);

@@ -74,14 +74,16 @@ FN float apply_taps(const Taps *taps, const float *line, int stride) {
   return sum;
 }
 
-// The factor that makes up for the taps outside samples 0 to count-1, when the block's first is at origin.
+// The factor that renormalises a window whose taps outside samples 0 to count-1 were read as zero. origin is the first input
+// sample under the block.
 FN float make_up(const Taps *taps, int origin, int count) {
   float kept = 0.0f;
   UNROLL for (int k = 0; k < FIXED_TAPS; k++) kept += (u32)(origin + taps->start + k) < (u32)count ? taps->weights[k] : 0.0f;
   return reciprocal(kept);
 }
 
-// Scaled pictures with alpha have one grid, and come out weighted by it.
+// Whether the filtered colour is weighted by alpha, as it is when a picture with alpha is scaled. Such a picture comes to this
+// schedule only if all its components are on one grid.
 FN int fixed_weighted(void) { return SCALED && IN.c[ALPHA].bits; }
 
 FN void filter_component(const Layer *l, const Patch *patch, Block *b, int c, int x0, int inner) {
@@ -101,7 +103,8 @@ FN void filter_component(const Layer *l, const Patch *patch, Block *b, int c, in
     samples[y][x + REACH_X] = v;
   }
   if (!CUT && !inner && k->per_cell > 1 && (SCALED || k->sub_x > 1)) {
-    // Repeating a cell of several samples does not repeat the edge sample.
+    // Beyond the edge, read_patch repeats the whole edge cell. If that has several samples, the edge sample must be repeated
+    // here.
     int origin = (u32)x0 / BLOCK_W * across, count = divide_up(l->width, k->sub_x);
     OVER(x, y, 1, 0, across + REACH_X, down + 2 * REACH_Y) {
       float *at = &samples[y][x + REACH_X];
@@ -157,7 +160,7 @@ FN void convert_patch(const Args *a, const Patch *patch, Block *b, int x0, int y
 
 #if BATCH
 
-// Each picture of the batch is scaled, and is whole blocks. The other blocks are border.
+// Each picture of a batch is scaled, and covers whole blocks of its tensor. The other blocks are border.
 FN void direct_block(const Args *a, int x0, int y0) {
   const Layer *l = layer_at(a, blockIdx.z);
   const Rect into = l->into;
@@ -177,7 +180,7 @@ FN void direct_block(const Args *a, int x0, int y0) {
 FN void direct_block(const Args *a, int x0, int y0) {
   const Layer *l = &a->layer;
   Patch patch;
-  // A GPU scales only aligned pictures of whole blocks here.
+  // On a GPU, this schedule scales only pictures that are aligned and a whole number of blocks wide, so wide loads are safe.
   if (GPU && (SCALED || (l->aligned && x0 + BLOCK_W <= l->width))) {
     EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0, y0, WIDE_ONCE))
   } else {

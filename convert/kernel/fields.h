@@ -7,7 +7,7 @@ FN int sample_bit(const Format *f, int c, int i) {
 
 FN int last_cell(const PlaneLayout *p, int width) { return (u32)(width - 1) / (u32)p->cell_pixels; }
 
-// Whether a row of some width ends within a cell, before that cell's byte at.
+// Whether byte at of a cell is missing, because the cell is the short last one of a row of width pixels.
 FN int cut_off(const PlaneLayout *p, int width, int cell, int at) {
   return p->short_bytes && at >= p->short_bytes && width <= cell * p->cell_pixels + p->short_pixels;
 }
@@ -43,7 +43,7 @@ FN float load_value(const Layer *l, int c, Field field) {
   return raw_field(l->planes[1].data[index * IN.p[1].cell_bytes + IN.c[c].palette_byte], 0, IN.c[c].bits);
 }
 
-// Sample i of component c, raw.
+// Sample i of component c, as raw_field gives it: raw_unit scales it to code / 2^bits.
 FN float unpack(const Layer *l, int c, const u32 *words, int i) { return load_value(l, c, field_at(c, words, i)); }
 
 // An 8x8 Bayer pattern between -½ and ½.
@@ -67,7 +67,7 @@ FN u32 quantise(const Args *a, int c, float v, int x, int y) {
   return to_bits(v * top + 0x1p23f);
 }
 
-// Adds sample i of component c to words that began as padding.
+// Adds sample i of component c to words, which must have started with only the padding bits set.
 FN void pack(u32 *words, int c, int i, u32 field) {
   int bit = sample_bit(&OUT, c, i);
   if (OUT.high_byte) {

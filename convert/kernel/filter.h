@@ -34,13 +34,13 @@ FN float cubic(float t, float b, float c) {
                   : (-(c + b / 6.0f) * (t - 1.0f) + b / 6.0f) * (t - 2.0f) * (t - 2.0f);
 }
 
-// sinc(t) up to its second zero: those zeros times a smooth function of t², which is fitted by least squares.
+// sinc(t) up to its second zero, as a polynomial that has those zeros, times a least-squares fit in t².
 FN float sinc(float t) {
   float q = smaller(t * t, 4.0f), tail = 0.000117577777f + q * (-5.53741419e-06f + q * 1.51642682e-07f);
   return (1.0f - q) * (4.0f - q) * (0.249999998f + q * (-0.098733439f + q * (0.0170182709f + q * (-0.00173035138f + q * tail))));
 }
 
-// sinc(t)·sinc(t/lobes) is its zeros times a smooth function of t², which is fitted by least squares to 3e-7.
+// sinc(t)·sinc(t/lobes), as a polynomial that has its zeros, times a least-squares fit in t². The error is about 3e-7.
 FN float lanczos(float t, int lobes) {
   float q = smaller(t * t, (float)(lobes * lobes));
   float zeros = (1.0f - q) * (4.0f - q) * (9.0f - q);
@@ -58,7 +58,7 @@ FN float weight_at(const Axis *axis, float t) {
   if (METHOD == BICUBIC) return cubic(t, CUBIC_B, CUBIC_C);
   if (METHOD == SINC) return sinc(t);
   if (METHOD == LANCZOS) return lanczos(t, ANTIALIAS ? 3 : 4);
-  return 1.0f;  // nearest and area are wholly their windows
+  return 1.0f;  // nearest and area weigh all the samples of a window equally
 }
 
 // The samples that output samples from..to-1 need, as a window.
@@ -68,7 +68,8 @@ FN Window windows_of(const Axis *axis, int from, int to) {
   return all;
 }
 
-// A pass resamples the components that share both grids. Alpha joins each, to weight the others.
+// Whether a pass reads component c. A pass resamples the components that have the same grid as each other, both in the input and
+// in the target. Alpha is read by every pass, to weight the others.
 FN int in_pass(int pass, int c) {
   return IN.c[c].bits && (c == ALPHA || !SPLIT || (c == 0) == (pass == 0));
 }
@@ -86,7 +87,8 @@ FN int made_by_pass(int pass, int c) { return in_pass(pass, c) && (c != ALPHA ||
 FN int target_sub_x(int c) { return SEPARATE ? OUT.c[c].sub_x : 1; }
 FN int target_sub_y(int c) { return SEPARATE ? OUT.c[c].sub_y : 1; }
 
-// Averaging down to cosited chroma needs one or two pixels before. Arrays have room for them whatever the siting.
+// Averaging down to cosited chroma needs a margin of one or two pixels to the left or above. Arrays have ROOM for that whatever
+// the siting, and MARGIN is how much of it is used.
 #define ROOM_X ((OUT_SUB_X + 1) / 2)
 #define ROOM_Y ((OUT_SUB_Y + 1) / 2)
 #define MARGIN_X (!SEPARATE && OUT.cosited_x ? ROOM_X : 0)
@@ -118,7 +120,7 @@ FN float mean_alpha(const Layer *l, int x, float left, float right) {
 // The factor that turns colour weighted by alpha back into colour. Ringing can cancel the sum.
 FN float unweight(float alpha_sum) { return reciprocal(magnitude(alpha_sum) > 0x1p-40f ? alpha_sum : 0x1p-40f); }
 
-// What a sample's colour is weighted by, where premultiplied is the layer's: its alpha, unless that has been done already.
+// The weight of a sample's colour: its alpha, or 1 if the layer's colour is premultiplied already.
 FN float colour_weight(float alpha, float premultiplied) { return MIX ? larger(alpha, premultiplied) : alpha; }
 
 // Component c from its weighted sum, where factor is from unweight and the filter's own weights add up to total.
@@ -128,9 +130,9 @@ FN float straight_colour(float premultiplied, float black, int c, float sum, flo
   return smaller(larger((sum - black * total) * factor + black, 0.0f), 1.0f - 1.0f / (float)(1 << IN.c[c].bits));
 }
 
-// One chroma sample from its own sub pixels, which start at v and lie stride apart, and if it is cosited from the
-// margin before them. It stands 1 - first of the way from its first pixel to its last. first is ½ except between
-// the rows of a field, where the siting plays no part.
+// Averages one chroma sample on one axis. Its own sub pixels start at v and lie stride apart, and a cosited sample also uses the
+// margin before them. first is ½, except vertically in a field of interlaced video. There the siting plays no part, and the
+// sample stands 1 - first of the way from its first pixel to its last.
 FN float average_down(const float *v, int stride, int sub, int cosited, float first) {
   if (sub == 2) {
     float spread = first == 0.5f ? 0.25f : 0.0f;
@@ -144,7 +146,8 @@ FN float average_down(const float *v, int stride, int sub, int cosited, float fi
   return sum;
 }
 
-// Where components keep to themselves, the whole of colour stage 0 for one sample, unclamped. v times unit is code / 2^bits.
+// Does all of colour stage 0 for one sample, without clamping, where no component depends on another (SEPARATE). v times unit is
+// code / 2^bits.
 FN float convert_sample(const Layer *l, int c, float unit, float v) {
   const float *row = l->constants.matrix_0[c];
   return IN.c[c].bits ? (row[c] * unit) * v + row[3] : row[3];

@@ -32,7 +32,8 @@ FN void decode_block(const Layer *l, int x0, int y0, float4 *corner) {
   }
 }
 
-// Fills what whole blocks have not: the ragged ends of the picture, and beyond it, where the edge repeats.
+// Fills the pixels of the shared tile that decode_block did not: those outside the picture's whole blocks, and those beyond the
+// picture, where the edge repeats.
 FN void decode_edges(const Layer *l, Rect area, Rect in_blocks, float *shared) {
   ROLLED for (u32 i = threadIdx.x; i < TILE_BLOCKS_X * BLOCK_W * TILE_BLOCKS_Y * BLOCK_H; i += THREADS) {
     const int column = i % (TILE_BLOCKS_X * BLOCK_W), row = i / (TILE_BLOCKS_X * BLOCK_W);

@@ -5,8 +5,9 @@
 //   2. They filter runs of the input vertically, from global memory into the stage.
 //   3. Each filters a block horizontally, from the stage into its registers.
 //
-// The stage holds quads. A quad is four values of one input column, which have the same horizontal weights and are moved
-// by one instruction: one component of four rows, two components of two rows, or all the components of one row.
+// The stage is a buffer in shared memory, and holds quads. A quad is four values of one input column, which have the same
+// horizontal weights and are moved by one instruction: one component of four rows, two components of two rows, or all the
+// components of one row.
 // u and v are the output's coordinates along and across the input's rows.
 
 // One warp asks for all the input under the tile, so that the passes do not each wait for memory in turn.
@@ -73,7 +74,7 @@ FN void filter_run(const Layer *l, int pass, Windows table, int column, float (*
   if (table.taps % at_once) add_taps(l, pass, table, tops, k, FIXED_WINDOWS ? table.taps % at_once : 1, column, WIDE, sums);
 }
 
-// Adds the jth input row from the top to those of SLIDING_ROWS rows of a run whose windows have it.
+// For a pass that slides: reads a run of input row top + j, and adds it to each of SLIDING_ROWS output rows whose window has it.
 FN void add_row(const Layer *l, int pass, Windows table, int top, int j, int column, int how, float (*sums)[4]) {
   const Axis *axis = &l->axes[pass][1];
   RunWords run;
@@ -102,7 +103,8 @@ FN void slide_run(const Layer *l, int pass, Windows table, int column, float (*s
   }
 }
 
-// Each item of work is a run of one row of quads, or of as many as hold SLIDING_ROWS.
+// Step 2 for one pass. Each item of work is one run of a row of quads or, if the pass slides, of as many rows of quads as hold
+// SLIDING_ROWS rows.
 FN void stage_pass(const Args *a, const Layer *l, int pass, float *shared) {
   const Staged st = staged_columns(a, l, pass, shared, SWAP(l));
   const int stacked = SLIDE(pass) ? SLIDING_ROWS / quad_rows(pass) : 1;
@@ -131,12 +133,12 @@ FN void resample_tile(const Args *a, const Layer *l, Rect tile, float *shared) {
   EACH(pass, if (pass <= SPLIT) tabulate_pass(a, l, pass, tile, shared))
   __syncthreads();
   await_earlier_kernels();
-  if (!SLIDE(0)) admit_next_kernel();  // which can make its tables meanwhile
+  if (!SLIDE(0)) admit_next_kernel();  // the next kernel can make its tables while this one works
   EACH(pass, if (pass <= SPLIT) stage_pass(a, l, pass, shared))
   __syncthreads();
 }
 
-// Filters one pass's components of the block x, y from the tile's corner.
+// Step 3: filters one pass's components of the block that starts x, y pixels from the tile's corner.
 FN void gather_pass(const Args *a, const Layer *l, int pass, const float *shared, Block *b, u32 x, u32 y, int swap) {
   const Rect e = extent_of(pass, BLOCK_W, BLOCK_H, swap), corner = extent_of(pass, x, y, swap);
   const Windows table = windows_in(l, pass, 0, shared);
@@ -169,7 +171,7 @@ FN void gather_pass(const Args *a, const Layer *l, int pass, const float *shared
   }
 }
 
-// Takes the block x, y from the tile's corner.
+// Fills b with the resampled block that starts x, y pixels from the tile's corner.
 FN void gather_block(const Args *a, const Layer *l, const float *shared, Block *b, int x, int y) {
   // Chroma goes first, so that the alpha left in the block is at full resolution.
   if (SWAP(l)) {

@@ -7,7 +7,8 @@ typedef struct {
   u32 planes[4][RUN_LIMIT], lower_alpha[RUN_LIMIT];
 } RunWords;
 
-// As read_cells, from row y + k. Where k is the same for all threads, the way down to it is worked out once.
+// As read_cells, from row y + k. The two are given apart so that where k is the same for all threads, its offset is worked out
+// once.
 FN void read_row_cells(u32 *words, const Surface *plane, int y, int k, const PlaneLayout *p, int first, int cells, int width, int how) {
   const int skip = how == WIDE ? first : 0;
   read_cells(words, row_from(plane->data + (u32)(skip * p->cell_bytes), y, plane->pitch) + (i64)k * plane->pitch, p, first - skip, cells, width, how);

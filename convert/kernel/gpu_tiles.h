@@ -24,8 +24,9 @@ FN void block_of_tile(const Args *a, const Layer *l, Rect tile, const float *sha
 
 #if MIX
 
-// A tile has at most one block for each thread. Resampling needs every register, so that block is not begun before the
-// first layer, and is parked from one layer to the next. Most tiles have only one.
+// In a mix, a tile has at most one block for each thread. Resampling needs every register, so the thread does not start its block
+// until the first layer has been resampled, and parks it (see PARKED in trim.h) from one layer to the next. Most tiles have only
+// one layer.
 
 #define PATCHES_ACROSS (BLOCK_W / OUT_SUB_X)
 #define PATCHES (PATCHES_ACROSS * (BLOCK_H / OUT_SUB_Y))
@@ -63,7 +64,7 @@ FN void take_canvas(const Args *a, PARKED Patch *parked, int begun, Rect block, 
   if (begun) exchange_parked(parked, canvas, OUT.c[ALPHA].bits, 0);
 }
 
-// Leaves in canvas a layer, which has been resampled, over what has been drawn so far.
+// Blends a layer, which has been resampled already, over what has been drawn so far, and leaves the result in canvas.
 FN void mix_layer(const Args *a, const Layer *l, Rect tile, Rect block, const float *shared, PARKED Patch *parked, int begun, Block *canvas) {
   Block b;
   block_of_tile(a, l, tile, shared, block, &b);
@@ -141,6 +142,6 @@ KERNEL_FITTING(gstgpu_tiles, QUAD_GROUPS) {
 KERNEL(gstgpu_tiles) {
 #endif
   SHARED(shared);
-  if (MIX || BATCH) await_earlier_kernels();  // one picture waits later, when it comes to read
+  if (MIX || BATCH) await_earlier_kernels();  // a single picture waits later, just before it reads its input
   make_tile(&args, shared);
 }

@@ -1,9 +1,9 @@
 // Resampling a tile of the output from any format, at any alignment and with windows of any width.
 //
-// A pass goes down the tile in bands of STAGE_LINES lines, a line being one row of one component.
-// Threads first filter runs of the input vertically into the stage. Then each takes one column
-// and filters the stage horizontally into the tile, turning it on the way if need be.
-// The stage is at the start of shared memory, and the layer's lines say where each component of the tile is.
+// A pass goes down the tile in bands of STAGE_LINES lines, a line being one row of one component. Threads first filter runs of
+// the input vertically into a buffer called the stage. Then each takes one column and filters the stage horizontally into the
+// tile, turning it on the way if need be. The stage is at the start of shared memory, and the layer's lines say where each
+// component of the tile is.
 
 #define TAPS_AT_ONCE 4  // rows whose loads are in flight together
 
@@ -17,8 +17,8 @@ FN int band_rows(int pass) {
 
 FN float row_weight(const Axis *axis, Window w, int k) { return k < w.end ? weight_at(axis, w.t + (float)(k - w.start) * axis->scale) : 0.0f; }
 
-// The weights of a band's rows are worked out once, after the stage, if they are dear and they fit.
-// This gives the floats that each row has there, or 0.
+// If a band's vertical weights are costly to compute and there is room, they are worked out once into a table that follows the
+// stage in shared memory. This gives the floats that each row has in that table, or 0 if there is no table.
 FN int weights_pitch(const Axis *axis, int pass) {
   int pitch = divide_up(axis->taps, TAPS_AT_ONCE) * TAPS_AT_ONCE;
   return (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC || METHOD == GAUSSIAN) && pitch * band_rows(pass) <= WEIGHT_FLOATS ? pitch : 0;
@@ -106,7 +106,7 @@ FN void resample_pass(const Layer *l, int pass, Rect tile, float *shared) {
   const Axis *axis = &l->axes[pass][0];
   const int run = RUN(pass), band = band_rows(pass), lines = band * pass_components(pass, 4);
   const int stage_columns = STAGE_COLUMNS / run * run, pitch = l->lines[pass].pitch;
-  // From here on, left and top are as the input lies.
+  // From here on, left, right, top and bottom are in the input's orientation.
   Rect r = samples_for(l, pass, tile);
   int left = l->swap ? r.y0 : r.x0, right = l->swap ? r.y1 : r.x1, top = l->swap ? r.x0 : r.y0, bottom = l->swap ? r.x1 : r.y1;
   int across = l->swap ? pitch : 1, down = l->swap ? 1 : pitch, mine = left + (int)threadIdx.x < right;
@@ -126,7 +126,8 @@ FN void resample_pass(const Layer *l, int pass, Rect tile, float *shared) {
     }
     if (!mine) continue;
     float norm = reciprocal(total);
-    // Going up, the rows that a short band lacks land on its last row before the real one does.
+    // In a short band, the rows that do not exist are written to its last row. The loop runs upwards so that the real last row is
+    // written after them.
     UNROLL for (int y = band - 1; y >= 0; y--) {
       float alpha = sums[lines - band + y], factor = in_pass(pass, ALPHA) ? unweight(alpha) : norm;
       EACH(c, if (made_by_pass(pass, c)) {
@@ -146,7 +147,7 @@ FN void resample_tile(const Args *a, const Layer *l, Rect tile, float *shared) {
   __syncthreads();
 }
 
-// Takes the block x, y from the tile's corner.
+// Fills b with the resampled block that starts x, y pixels from the tile's corner.
 FN void gather_block(const Args *a, const Layer *l, const float *shared, Block *b, u32 x, u32 y) {
   EACH(c, if (IN.c[c].bits) {
     const int sub_x = target_sub_x(c), sub_y = target_sub_y(c), pitch = l->lines[c].pitch;

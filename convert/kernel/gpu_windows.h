@@ -1,9 +1,9 @@
-// The terms of gpu_quads.h, and its first step: tables of the windows of a tile's columns and rows.
+// Definitions for gpu_quads.h, and its first step: the tables of the windows of a tile's columns and rows.
 
 // A program for large frames has constants for the taps of each pass and axis, and for whether the axes are swapped.
 //
-// There, a pass slides if each window starts a whole number of samples, SLIDE, after the one before. Neighbouring windows
-// then overlap in a known way, and a thread reads each sample once for all of its own.
+// In such a program, a pass "slides" if each window starts a whole number of samples, SLIDE, after the one before. Neighbouring
+// windows then overlap in a known way, and a thread reads each sample once for all the windows that it works on.
 #define SLIDE(pass) WINDOW_SLIDE[pass]
 #if FIXED_WINDOWS
 #define TAPS(l, pass, axis) WINDOW_TAPS[pass][axis]
@@ -17,7 +17,7 @@
 
 FN int quad_rows(int pass) { return pass_components(pass, 4) > 2 ? 1 : 4 / pass_components(pass, 4); }
 
-// Where a component of a quad's row is in it.
+// The index within a quad of component c of one of its rows.
 FN int in_quad(int pass, int row, int c) { return row * pass_components(pass, 4) + pass_components(pass, c); }
 
 // A gap after every eighth quad spreads the threads of a warp over the banks of shared memory. So a column takes 18 bytes
@@ -36,9 +36,10 @@ FN Rect extent_of(int pass, u32 width, u32 height, int swap) {
   return as_input_lies(extent, swap);
 }
 
-// The windows of one axis. The first line has each one's first sample, and each further line the weights of one tap.
-// Every window has all the taps. It is moved to lie inside the picture, unless the pass slides: then the windows of one
-// thread share a first sample, and each line has their weights for one sample.
+// The table of the windows of one axis, with an entry in each line for each window. The first line has the windows' first
+// samples, and each further line the weights of one tap. Every window has the same number of taps, and is moved to lie inside the
+// picture. If the pass slides, windows are not moved: those of one thread count from the same first sample, and each line has
+// their weights for one input sample.
 typedef struct {
   float *lines;
   int pitch, taps;
@@ -52,9 +53,10 @@ FN Windows windows_in(const Layer *l, int pass, int axis, const float *shared) {
 
 FN float tap_weight(const Axis *axis, Window w, int n) { return (u32)n < (u32)(w.end - w.start) ? weight_at(axis, w.t + (float)n * axis->scale) : 0.0f; }
 
-// Fills in an entry for output sample i, with weights that add up to sum. If it slides, so many lines come before them.
+// Fills in a table's entry for output sample i, with weights that add up to sum. If the pass slides, the weights start skipped
+// lines further down.
 FN void tabulate(const Axis *given, Windows table, int entry, int i, float sum, int slides, int skipped) {
-  const Axis copy = *given, *axis = &copy;  // so that no store can be thought to change it
+  const Axis copy = *given, *axis = &copy;  // a local copy, which the compiler knows that no store can change
   const Window w = window_at(axis, i);
   const int first = slides ? (int)((axis->first + axis->step * i) >> 32) : within(w.start, axis->lo, axis->hi - table.taps), shift = first - w.start;
   float *weights = table.lines + (1 + skipped) * table.pitch + entry, total = -0.0f;
@@ -73,7 +75,7 @@ FN void tabulate(const Axis *given, Windows table, int entry, int i, float sum, 
   EACH_TAP for (int k = 0; k < table.taps; k++) weights[k * table.pitch] = (FIXED_WINDOWS ? kept[k] : tap_weight(axis, w, k + shift)) * norm * sum;
 }
 
-// What the vertical weights add up to. Where no alpha shares them, they also turn raw samples into code / 2^bits.
+// What the vertical weights add up to. In a pass without alpha, they also scale raw samples to code / 2^bits.
 FN float row_unit(int pass) { return in_pass(pass, ALPHA) ? 1.0f : raw_unit(IN.c[pass].bits); }
 
 FN int quads_of(int pass, Rect extent) { return divide_up(extent.y1 - extent.y0, quad_rows(pass)); }

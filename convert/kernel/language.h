@@ -33,7 +33,8 @@
   }
 
 #ifdef __cplusplus
-// These are only declared. They give the type that arithmetic on an A and a B has, and take no vector or pointer.
+// These functions are only declared, for use in decltype. gstgpu_arithmetic is the type of arithmetic on an A and a B. It does
+// not exist for vectors or pointers, so a template that uses it takes only numbers.
 #define gstgpu_number_type(T) __device__ T gstgpu_number(T);
 gstgpu_number_type(int) gstgpu_number_type(unsigned) gstgpu_number_type(long) gstgpu_number_type(unsigned long)
 gstgpu_number_type(long long) gstgpu_number_type(unsigned long long) gstgpu_number_type(float) gstgpu_number_type(double)

@@ -5,8 +5,9 @@
 
 int abs(int);
 
-// CUDA has the names without an f even with no header. To declare them would forbid a kernel's own sqrt or floor. But
-// GCC knows them already, and objects only to the first use of each, which is this one. They then work in double.
+// CUDA has sqrt, floor and the other names without an f, even with no header. Declaring them here would stop a kernel from
+// defining its own. But GCC knows them as built-ins, and complains only at the first undeclared use of each. So that use is made
+// here, with the warning off, and a kernel's later calls work, in double.
 #if !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
 #pragma GCC diagnostic ignored "-Wimplicit-function-declaration"
@@ -18,7 +19,7 @@ static inline void gstgpu_first_use(double x) {
 #endif
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 
-// Like fminf and fmaxf, these pass over a NaN.
+// Like fminf and fmaxf, these give the other argument if one is NaN.
 #define gstgpu_choose(a, than, b) \
   ({ \
     __auto_type gstgpu_a = (a); \
@@ -28,7 +29,7 @@ static inline void gstgpu_first_use(double x) {
 #define min(a, b) gstgpu_choose(a, <, b)
 #define max(a, b) gstgpu_choose(a, >, b)
 
-// math.h defines FP_INFINITE as 1.
+// Gives yes in the kernel's own source once math.h has been included, which shows in FP_INFINITE being defined as 1.
 #define gstgpu_if_in_kernel_after_math(yes, no) gstgpu_if(__INCLUDE_LEVEL__, FP_INFINITE, yes, no)
 #define gstgpu_as_it_is(name, ...) name(__VA_ARGS__)
 
@@ -37,9 +38,10 @@ static inline void gstgpu_first_use(double x) {
            default: __builtin_abs)(x)
 #define abs(x) gstgpu_if_in_kernel(gstgpu_abs, gstgpu_as_it_is)(abs, x)
 
-// In CUDA the names without an f work in float on floats. language.go gives one gstgpu_by_argument if the kernel surely
-// has no such name of its own. Otherwise that waits until math.h has declared it, and no kernel can be defining its own.
-// glibc warns of a macro named log, so with math.h that one stays in double.
+// In CUDA the names without an f work in float when given floats. If the kernel surely does not define such a name itself,
+// language.go redefines it with gstgpu_by_argument. Otherwise the macros below apply, which choose by type only after math.h has
+// declared the name, since the kernel cannot then be defining its own. glibc warns of a macro named log, so with math.h log stays
+// in double.
 #define gstgpu_by_argument(name, ...) _Generic(gstgpu_type_of(__VA_ARGS__, 0, ), float: name##f, default: __builtin_##name)(__VA_ARGS__)
 #define gstgpu_by_type(name, ...) _Generic(gstgpu_type_of(__VA_ARGS__, 0, ), float: name##f, default: name)(__VA_ARGS__)
 #define gstgpu_type_of(a, b, ...) (a) + (b)

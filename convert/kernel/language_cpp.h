@@ -6,7 +6,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #define gstgpu_on_numbers(...) template <__VA_ARGS__> static __forceinline__ T
 #define gstgpu_on_two_numbers gstgpu_on_numbers(class A, class B, class T = gstgpu_arithmetic<A, B>)
 
-// Like fminf and fmaxf, these pass over a NaN.
+// Like fminf and fmaxf, these give the other argument if one is NaN.
 gstgpu_on_two_numbers min(A a, B b) { return ((T)a < (T)b) | (b != b) ? (T)a : (T)b; }
 gstgpu_on_two_numbers max(A a, B b) { return ((T)a > (T)b) | (b != b) ? (T)a : (T)b; }
 

@@ -1,4 +1,4 @@
-// The language on a GPU: makes source that every compiler accepts mean the same to each, and the common maths fast.
+// The language on a GPU. This makes a kernel mean the same to every compiler that accepts it, and makes the common maths fast.
 
 #define DEVICE static __device__ inline
 
@@ -10,11 +10,11 @@
 gstgpu_replacement float gstgpu_hardware_power(float x, float y) { return __builtin_amdgcn_exp2f(y * __builtin_log2f(x)); }
 gstgpu_replacement float gstgpu_other_power(float x, float y) { return powf(x, y); }
 
-// HIP's own passes NaN through, where CUDA's gives 0.
+// HIP's __saturatef passes NaN through, where CUDA's gives 0.
 gstgpu_replacement float gstgpu_saturate(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 #define __saturatef(...) gstgpu_saturate(__VA_ARGS__)
 
-// HIP's own give a double for integers of two types, which makes min(byte, 251) / 2 a fraction.
+// HIP's min and max give a double for integers of two different types, which makes min(byte, 251) / 2 a fraction.
 template <class A, class B, bool = __is_arithmetic(A) && __is_arithmetic(B)> struct gstgpu_common {};
 template <class A, class B> struct gstgpu_common<A, B, true> { typedef decltype(A() + B()) type; };
 #define gstgpu_mixed template <class A, class B, class T = typename gstgpu_common<A, B>::type> static __device__ __forceinline__ T
@@ -45,7 +45,7 @@ gstgpu_replacement float gstgpu_logf(float x) {
   return fabsf(d) < 0.05f ? d * (1.0f + d * (-0.5f + d * (0.333333333f - d * 0.25f))) : __logf(x);
 }
 
-// The angle from -π to π, for one of less than a million.
+// Reduces an angle to the range from -π to π. Its size must be less than a million.
 gstgpu_replacement float gstgpu_within_turn(float x) {
   float turns = rintf(x * 0.159154943f);
   return fmaf(turns, 1.74845553e-7f, fmaf(turns, -6.28318548f, x));
@@ -68,13 +68,14 @@ gstgpu_replacement float gstgpu_cosf(float x) {
 
 #endif
 
-// The hardware's error grows with the exponent, so it takes only small ones. Nor does it take whole ones, which allow
-// a negative base and which kernels expect to be exact. It takes a denormal base for 0, which is near enough
-// unless the exponent is tiny or negative. The choice depends on the exponent alone, so it is made at compile time for
-// a constant, and the same way in every thread for a parameter.
+// The hardware's power is used only for exponents between about 0.13 and 32 that are not whole. Its error grows with the
+// exponent. Whole exponents allow a negative base, and kernels expect them to be exact. And it treats a denormal base as 0, which
+// is near enough unless the exponent is tiny or negative. The choice depends on the exponent alone, so it is made at compile time
+// for a constant, and the same way in every thread for a parameter.
 gstgpu_replacement float gstgpu_powf(float x, float y) {
   const float usual = fabsf(y - 16.0f) < 15.87f ? y : 0.0f;
-  // A negative base gives NaN, even a denormal one, so it is moved to between -8 and -4. Only -∞ turns positive, as it must.
+  // A negative base must give NaN, even a denormal one that the hardware would take for 0, so it is moved to between -8 and -4.
+  // Only -∞ becomes positive, which is right: its power is +∞.
   const float moved = fmaf(x, -0x1p-126f, -8.0f);
   if (usual != (float)(int)usual) return gstgpu_hardware_power(x < 0.0f ? moved : x, y);
   return y == 1.0f ? x : y == 2.0f ? x * x : gstgpu_other_power(x, y);

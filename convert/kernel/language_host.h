@@ -19,8 +19,9 @@ gstgpu_host_vector(float2, float, 2) gstgpu_maker(float2, float, 2)
 gstgpu_host_vector(float3, float, 3) gstgpu_maker(float3, float, 3)
 gstgpu_host_vector(float4, float, 4) gstgpu_maker(float4, float, 4)
 
-// GCC works out a call's arguments from right to left, and an initialiser's from left to right, as GPUs do both.
-// That shows in make_float2(next(&seed), next(&seed)). The call is there to check the arguments, and does not run.
+// GPUs evaluate a call's arguments from left to right. GCC goes from right to left in a call, but from left to right in an
+// initialiser, so these macros use an initialiser. The order shows in make_float2(next(&seed), next(&seed)). The call inside
+// __typeof__ checks the arguments, and does not run.
 #ifndef __cplusplus
 #define gstgpu_make_in_order(make, ...) ((__typeof__(make(__VA_ARGS__))){__VA_ARGS__})
 #define make_float2(...) gstgpu_make_in_order(make_float2, __VA_ARGS__)

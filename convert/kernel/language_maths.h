@@ -1,6 +1,6 @@
 // The host's float maths, in C and in C++.
 
-// Declared here, since a host may have a compiler and no headers. The first line's become single instructions.
+// Declared here, since a host may have a compiler and no headers. The functions on the first line become single instructions.
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -11,9 +11,9 @@ float atan2f(float, float), fmodf(float, float), fmaf(float, float, float);
 }
 #endif
 
-// The rest have no branch and call no library, so that loops over them vectorise. A standard function that is defined
-// this way may be declared again by a header, or defined again by a kernel. Should the compiler choose not to inline
-// it, the C library's is called. C++ has templates for that, which give way to a kernel's own function.
+// The functions below have no branch and call no library, so that loops over them vectorise. In C they are GNU extern inline
+// functions, which a header may declare again and a kernel may define again. Should the compiler choose not to inline one, the C
+// library's is called. In C++ they are templates, which give way to a kernel's own function of the same name.
 #ifdef __cplusplus
 #define gstgpu_standard gstgpu_replacement
 #define gstgpu_inline gstgpu_replacement

@@ -1,7 +1,7 @@
 // The functions that shading languages have, on numbers. language.go gives a kernel gstgpu_fn_NAME as NAME, and
 // library_vectors.h applies it to each member of a vector.
 
-// These two keep the type of their arguments. NaN gives lo, and 0.
+// clamp and sign keep the type of their arguments. For NaN, clamp gives lo and sign gives 0.
 #ifdef __cplusplus
 template <class A, class B, class C, class T = gstgpu_arithmetic<gstgpu_arithmetic<A, B>, C>>
 static __device__ __forceinline__ T gstgpu_fn_clamp(A x, B lo, C hi) { return min(max((T)x, (T)lo), (T)hi); }
@@ -17,7 +17,7 @@ template <class A, class T = gstgpu_arithmetic<A>> static __device__ __forceinli
 #define gstgpu_fn_sign(x) ({ __auto_type gstgpu_x = +(x); (__typeof__(gstgpu_x))((gstgpu_x > 0) - (0 > gstgpu_x)); })
 #endif
 
-// GLSL's mix gives exactly b at 1, and HLSL's lerp gives exactly a where b is the same.
+// The two formulas round differently: GLSL's mix gives exactly b when t is 1, and HLSL's lerp gives exactly a when b equals a.
 gstgpu_function float gstgpu_fn_mix(float a, float b, float t) { return a * (1.0f - t) + b * t; }
 gstgpu_function float gstgpu_fn_lerp(float a, float b, float t) { return a + t * (b - a); }
 

@@ -41,7 +41,8 @@ template <class A, class E = gstgpu_arithmetic<A>> static __device__ __forceinli
   gstgpu_function V make_##V(S a, E z, E w) { return V{a.x, a.y, z, w}; } \
   gstgpu_function V make_##V(S a, S b) { return V{a.x, a.y, b.x, b.y}; }
 
-// GCC works out a call's arguments from right to left, but those in braces from left to right, as GPUs do both.
+// GPUs evaluate a call's arguments from left to right. GCC does so only for arguments in braces, so on the host make_float2 and
+// the like go through this constructor.
 template <class V> struct gstgpu_in_order;
 #define gstgpu_ordered_maker(V) \
   template <> struct gstgpu_in_order<V> { \
@@ -122,14 +123,14 @@ template <class V> struct gstgpu_in_order;
 #define gstgpu_mixed_2(name, common) \
   template <class A, class B, class T = common<A, B>> static __device__ __forceinline__ T name(A a, B b) { return name((T)a, (T)b); }
 
-// These two give a kernel a function of library_shader.h.
+// gstgpu_on_any_numbers and gstgpu_beside_own each give a kernel a function of library_shader.h under its usual name.
 #define gstgpu_on_any_numbers(name) \
   template <class... A> static __device__ __forceinline__ auto name(A... a) -> decltype(gstgpu_fn_##name(a...)) { \
     return gstgpu_fn_##name(a...); \
   }
 
-// Beside a function of the kernel's own, a number too comes through a wrapper. This is no template, so that it is
-// chosen before the vector functions, which take the same numbers.
+// Where the kernel may have its own function of the same name, even numbers come through a wrapper, so that the kernel's is the
+// better match. The function here is not a template, so that it is chosen before the vector functions, which also take numbers.
 struct gstgpu_one_float {
   float v;
   gstgpu_constructor gstgpu_one_float(float a) : v(a) {}

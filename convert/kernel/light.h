@@ -71,7 +71,8 @@ FN float tone_factor(int decode, int tone, const Light *light, float level, floa
   float limited = smaller(level, light->peak), mapped = smaller(level, 1.0f);
   if (tone == TONE_HABLE) mapped = hable(limited) * light->tone[0];
   if (tone == TONE_BT2390) {
-    // In PQ codes, the Hermite spline from the knee to the input's peak is a cubic about its end.
+    // In PQ codes, BT.2390's Hermite spline from the knee to the input's peak reduces to a constant less a multiple of the cube
+    // of the distance from that peak.
     float knee = light->tone[0], top = light->tone[1], cubic = light->tone[2], to_peaks = light->tone[3];
     float e = decode == CURVE_PQ ? signal : light_to_pq(limited * reciprocal(to_peaks));
     float rest = larger(top - e, 0.0f);

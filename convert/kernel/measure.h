@@ -1,9 +1,10 @@
 // The schedules for a user's kernel that measures a picture. totals.go defines NUMBERS, their KINDS, and BINS.
 //
-// Each tile works out its own totals, and adds them to those that all the tiles share. The last to finish moves those to
-// the output and leaves zeros behind, so that a measurement is one launch, with nothing to clear and nothing to copy.
+// Each tile works out its own totals, and adds them to the totals that all the tiles share. The last tile to finish moves the
+// shared totals to the output and leaves zeros behind. So a measurement is one launch, with nothing to clear and nothing to copy.
 
-// A sum is a double. An extreme is the largest of some ranks, so that it can start from zero too.
+// A sum is kept as a double. A minimum or maximum is kept as a rank (see rank_of), an integer that only ever rises, so that it
+// too can start from zero.
 typedef union {
   double sum;
   u32 rank;
@@ -54,7 +55,7 @@ FN void share_number(Shared *all, int i, double v) {
   else raise_rank(&all->numbers[i].rank, rank_of(KINDS[i], (float)v));
 }
 
-// Of the threads that share the work, this one takes every step-th from the first.
+// Adds a tile's bins to the shared ones. Several threads may split the work: this one takes bins first, first + step, and so on.
 FN void share_bins(Shared *all, const u32 *bins, int first, int step) {
   for (int i = first; i < BINS; i += step) {
     if (bins[i]) add_shared(&all->bins[i], bins[i]);
@@ -82,7 +83,8 @@ FN void deliver(const Args *a, int first, int step) {
 #if GPU
 
 #define THREAD_ROWS (THREAD_PIXELS / BLOCK_W)
-// A gap after each number's row of threads keeps those that add the rows up in different banks.
+// In shared memory each number has a row, with an entry for each thread. A gap after each row keeps the threads that add up
+// different rows in different banks.
 #define NUMBER_PITCH (THREADS + 1)
 
 FN void measure_column(const Args *a, int x0, int top, float *numbers, u32 *bins) {
@@ -97,7 +99,8 @@ FN void measure_column(const Args *a, int x0, int top, float *numbers, u32 *bins
   }
 }
 
-// One number of a warp's 32 threads. The lanes differ in their kinds, so each works out all three.
+// Combines one number over a warp's 32 threads. Each lane does this for a different number, which may be of a different kind, so
+// all of them work out the sum, the minimum and the maximum, and then choose.
 FN double warp_number(int kind, const float *numbers) {
   double sum = 0.0;
   float lowest = start_of(MINIMUM), highest = -lowest, part = 0.0f;
@@ -146,7 +149,8 @@ void gstgpu_tiles(const Args *a, const u32 cell[3], const u32 grid[3], float *sc
   u32 bins[BINS + 1] = {0};
   double totals[NUMBERS + 1];
   for (int i = 0; i < NUMBERS; i++) totals[i] = start_of(KINDS[i]);
-  // A call gives each lane up to IN.sub_x pixels. Before any has had too many, the lanes are added to the totals.
+  // A call gives each lane up to IN.sub_x pixels. The lanes' floats are added to the totals before any has had more than
+  // EXACT_PIXELS.
   const int run = GSTGPU_LANES * IN.sub_x, runs = divide_up(x1 - x0, run), calls = runs * (least(y0 + a->tile_h, a->height) - y0);
   for (int call = 0; call < calls;) {
     float lanes[NUMBERS + 1][GSTGPU_LANES] __attribute__((aligned(64)));

@@ -1,6 +1,7 @@
 // Which layers of a mix a launch draws in a tile.
 
-// The layers first to end-1 hold all that can be seen in an area: those under an opaque one cannot.
+// Finds the range of layers, first to end-1, that can be seen in an area. Layers under one that hides the whole area are left
+// out.
 FN void visible_layers(const Args *a, Rect area, int *first, int *end) {
   *first = *end = 0;
 #if defined(__CUDA_ARCH__)

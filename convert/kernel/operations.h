@@ -20,8 +20,8 @@ FN void apply_kernel(int i, const Constants *k, gstgpu_View view, float *v) {
 }
 
 // Takes the output's pixel x, y through colour stages first to last, and the kernels between them, but not to_output.
-// k is the layer's constants. For a block it is a copy: the compiler then knows that a call in a kernel cannot
-// change them, and works out only once what depends on them alone.
+// k is the layer's constants. Callers that make a whole block pass a local copy. The compiler then knows that no call in a user's
+// kernel can change them, and works out only once what depends on them alone.
 FN void operate(const Layer *l, const Constants *k, int first, int last, float unit, int x, int y, float *v) {
   UNROLL for (int i = first; i <= last; i++) {
     stage_before_output(i, k, unit, v);

@@ -1,9 +1,10 @@
 // Reading a picture one pixel at a time, at a place that is known only at run time. Both our code and users' kernels
 // include this, so that the host's compiler can inline it on either side. The format is a constant wherever it is called.
 
-// How memory may be read: byte by byte; a cell at a time, or 4 bytes of it; or always 4 bytes at a time, which lets the
-// compiler share a load among neighbouring samples. Those two need rows that start at multiples of 4. The last is the
-// host's way for scattered places: its vectors can gather only whole words, at offsets that fit in an int.
+// How memory may be read. BY_BYTES is byte by byte. BY_CELLS is a cell at a time, or 4 bytes of a longer cell. BY_WORDS is always
+// 4 bytes at a time, which lets the compiler share a load among neighbouring samples. BY_CELLS and BY_WORDS need rows that start
+// at multiples of 4. BY_OFFSETS is the host's way to read scattered places, since its vectors can gather only whole words, at
+// offsets that fit in an int.
 enum { GSTGPU_BY_BYTES, GSTGPU_BY_CELLS, GSTGPU_BY_WORDS, GSTGPU_BY_OFFSETS };
 
 GSTGPU_INLINE int gstgpu_within(int x, int lo, int hi) {
@@ -15,7 +16,8 @@ GSTGPU_INLINE int gstgpu_samples(int pixels, int sub) { return (int)((unsigned)(
 
 GSTGPU_INLINE unsigned gstgpu_word_at(const unsigned char *place) {
 #if defined(__CUDACC_RTC__)
-  // No kernel writes a picture that it reads. Said this way, the compiler knows that, and loads each word only once.
+  // No kernel writes a picture that it reads. The compiler takes this asm to depend on its address alone, and so loads each word
+  // only once.
   unsigned word;
   asm("ld.global.u32 %0, [%1];" : "=r"(word) : "l"(place));
   return word;
@@ -24,7 +26,8 @@ GSTGPU_INLINE unsigned gstgpu_word_at(const unsigned char *place) {
 #endif
 }
 
-// The code of sample x, y of component c, with some higher bits set. No field spans more than two bytes.
+// The code of sample x, y of component c, combined with high, whose bits lie above the code's. No field spans more than two
+// bytes.
 GSTGPU_INLINE int gstgpu_code_with(int high, const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
   const gstgpu_Component *k = &f->c[c];
   const unsigned cell_bytes = f->p[k->plane].cell_bytes, in_cell = (unsigned)x % k->per_cell;
@@ -67,7 +70,7 @@ GSTGPU_INLINE int gstgpu_code(const gstgpu_Format *f, const gstgpu_Plane *planes
   return gstgpu_code_with(0, f, planes, c, x, y, how);
 }
 
-// That code / 2^bits.
+// The code of sample x, y of component c, divided by 2^bits.
 GSTGPU_INLINE float gstgpu_fraction(const gstgpu_Format *f, const gstgpu_Plane *planes, int c, int x, int y, int how) {
   const int bits = f->c[c].bits;
 #if defined(__CUDACC_RTC__)

@@ -11,7 +11,7 @@ typedef long long i64;
 #define GPU 1
 #define FN static __device__ __forceinline__
 #define TABLE static __device__ constexpr
-#ifdef PART  // of a program that joined.h ends
+#ifdef PART  // this is one part of a batch's program, and joined.h has the real kernel
 #define KERNEL(name) FN void name(const Args &args)
 #else
 #define KERNEL(name) extern "C" __global__ void __launch_bounds__(THREADS) name(const Args args)
@@ -157,7 +157,8 @@ FN void admit_next_kernel(void) {}
 #if defined(__CUDA_ARCH__)
 FN void prefetch(const u8 *p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
 
-// One instruction, whose result the compiler keeps whole, so that constant offsets from it cost nothing.
+// The address of a row, in one instruction. The compiler cannot split the asm up, so constant offsets from its result cost
+// nothing.
 FN const u8 *row_from(const u8 *p, int row, int pitch) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(p) : "r"(row), "r"(pitch));
   return p;

@@ -23,15 +23,15 @@ FN int hides(const Layer *l, Rect area) {
   return encloses(l->into, area) && l->opaque && (!l->trim || depth_in(trim_of(l), area) >= 0.5f);
 }
 
-// Whether a layer may be more than its picture somewhere in an area.
+// Whether a layer's rounded corners, border or label may affect some pixel of an area.
 FN int is_trimmed(const Layer *l, Rect area) {
   if (!l->trim) return 0;
   const Trim *t = trim_of(l);
   return depth_in(t, area) < t->border_width + 0.5f || !is_empty(overlap(t->label, area));
 }
 
-// NVIDIA's registers are too few for all that a mix holds, so there patches are parked on the thread's stack, where a
-// short loop can go through them.
+// NVIDIA's registers are too few for all that a mix holds. So there the values marked PARKED are kept on the thread's stack,
+// where a short rolled loop can go through them.
 #if defined(__CUDA_ARCH__)
 #define PARKED volatile
 #define OVER_PARKED ROLLED
@@ -45,7 +45,8 @@ typedef struct {
   float first[OUT_SUB_Y][OUT_SUB_X], alpha[OUT_SUB_Y][OUT_SUB_X], chroma[2];
 } Patch;
 
-// Puts a share of a colour over ink, whose own colour is multiplied by its alpha.
+// Draws a colour, which covers share of the pixel, over ink. Ink is what the label and border have drawn so far, premultiplied by
+// its alpha.
 FN void add_ink(float *ink, const float *colour, float share) {
   share *= colour[ALPHA];
   EACH(c, ink[c] += ((c == ALPHA ? 1.0f : colour[c]) - ink[c]) * share)
@@ -74,7 +75,8 @@ FN Mix partial_mix_of(int op, float cover, float s, float d) {
   return m;
 }
 
-// A colour with ink on it, which makes ink_alpha of the whole alpha. Where there is no ink, the colour stays exactly.
+// A straight colour with premultiplied ink over it. ink_alpha is the ink's alpha, and whole the alpha of the two together. Where
+// there is no ink, the colour stays exactly as it was.
 FN float inked(float colour, float ink, float ink_alpha, float whole) {
   return ink_alpha > 0.0f ? colour + (ink - colour * ink_alpha) * reciprocal(whole) : colour;
 }

@@ -13,7 +13,7 @@ typedef struct {
   float scale;   // its increase from one sample to the next
   int lo, hi;    // the samples that count
   int taps;      // the most samples that a window holds
-  short tent;    // the size stays, so interpolate linearly whatever the method
+  short tent;    // this axis is not scaled, so interpolate linearly whatever the method
   short repeat;  // the edge sample repeats, where otherwise the window is cut at the edge
 } Axis;
 
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
   Rect outline, label;
   float radius, border_width;
-  i64 mask, mask_pitch;  // the label's text: how far it is from the start of the list of layers, and from row to row
+  i64 mask, mask_pitch;  // the mask of the label's text: its offset from the start of the list of layers, and its pitch
   float border[4], plate[4], text[4];
 } Trim;
 
@@ -59,13 +59,13 @@ typedef struct {
 typedef struct {
   Surface out[4];
   int width, height, aligned, tile_w, tile_h;
-  float upper_row;  // its weight when two rows make one of chroma
+  float upper_row;  // the upper row's weight when two rows are averaged into one of chroma
   float background[2][4];
   float gain[4], bias[4];
 #if MIX || BATCH
   const u8 *layers;
   int count, layer_bytes, checker;
-  int row_order;  // unless 0: how far from the start of the layers a table gives the row of tiles for each row of the grid
+  int row_order;  // unless 0: the offset from layers of a table that gives the row of tiles for each row of the grid
   i64 batch_bytes;
   LayerGroup group;
 #else

@@ -51,8 +51,9 @@ GSTGPU_INLINE void gstgpu_measure_lanes(const GSTGPU_ARGUMENTS *gstgpu_params, i
   }
 }
 
-// Each lane has totals of its own, as a GPU's thread has, and takes the pixels that share one sample of chroma. A test
-// of whether a pixel is the first of those is then settled by the compiler, which can vectorise what is left.
+// Each lane has totals of its own, as a GPU's thread has, and takes the pixels of a row that share one chroma sample. If the
+// kernel tests whether a pixel is the first of its chroma sample, the answer is then known at compile time, and the rest
+// vectorises.
 GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
   const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
   const int gstgpu_first = (gstgpu_x & 0xffff) / GSTGPU_SUB_X, gstgpu_lanes = (gstgpu_count & 0xffff) / GSTGPU_SUB_X;
@@ -96,7 +97,7 @@ GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(gstgpu_View gstgpu_view, const GSTGPU
 #if GSTGPU_DECODES
   // Each way of reading gets a copy of the kernel, in which it is a constant.
   if (gstgpu_view.picture) {
-    const gstgpu_Picture gstgpu_input = *gstgpu_view.picture;  // a copy, so that no store can be thought to change it
+    const gstgpu_Picture gstgpu_input = *gstgpu_view.picture;  // a local copy, which the compiler knows that no store can change
     gstgpu_view.picture = &gstgpu_input;
     gstgpu_pixel_row(gstgpu_view, gstgpu_params, gstgpu_lines, gstgpu_count);
     return;

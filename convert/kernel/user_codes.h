@@ -13,7 +13,7 @@ GSTGPU_INLINE int code(Image in, int c, int x, int y) {
   c &= 3;
   if (!top_code(in, c)) return 0;
   y = gstgpu_within(y, 0, rows(in, c) - 1);
-  // Where a kernel reads its own column, as it mostly does, the compiler settles this test.
+  // Where a kernel reads its own column, as it mostly does, this test is decided at compile time.
   if (in.gstgpu_same_grid && x == (c == 1 || c == 2 ? in.gstgpu_inside_chroma_x : in.gstgpu_inside_x)) {
     if (!GSTGPU_GPU && (c == 1 || c == 2)) x = in.gstgpu_chroma_x;
     return gstgpu_code(in.gstgpu_format, in.gstgpu_picture->planes, c, x, y, GSTGPU_WORDS ? GSTGPU_BY_WORDS : GSTGPU_BY_BYTES);
@@ -35,7 +35,7 @@ typedef struct {
   int gstgpu_count;
 } Histogram;
 
-// Adds one to a bin. Beyond either end, that is the nearest.
+// Adds one to a bin. A bin beyond either end counts as the first or the last.
 GSTGPU_INLINE void count(Histogram h, int bin) {
   unsigned *place = h.gstgpu_bins + gstgpu_within(bin, 0, h.gstgpu_count - 1);
 #if GSTGPU_NAMESPACES

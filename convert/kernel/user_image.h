@@ -22,7 +22,7 @@ typedef struct {
 #if GSTGPU_COMPONENT || GSTGPU_MEASURE
   int sub_x, sub_y;
   int gstgpu_inside_x, gstgpu_inside_chroma_x;  // columns that are known to be in the picture
-  int gstgpu_chroma_x;                          // the second again, in a form that the compiler can follow along a row
+  int gstgpu_chroma_x;                          // gstgpu_inside_chroma_x, in a form that the compiler can follow along a row
 #endif
 } Image;
 
@@ -71,7 +71,7 @@ DEVICE __attribute__((always_inline)) float4 at(Image in, int x, int y) {
 #if GSTGPU_DECODES
   if (view.picture) return gstgpu_picture_at(gstgpu_image_of(&gstgpu_input_format, view.picture, GSTGPU_INPUT_RGB, 0), x, y, GSTGPU_BY_OFFSETS);
 #endif
-  // Where the distance is a constant, as it mostly is, the compiler settles this test.
+  // Where the distance is a constant, as it mostly is, this test is decided at compile time.
   const int dx = (int)((unsigned)x - view.x), dy = (int)((unsigned)y - view.y);
   if (GSTGPU_REACH > 0 && (unsigned)dx + GSTGPU_REACH <= 2u * GSTGPU_REACH && (unsigned)dy + GSTGPU_REACH <= 2u * GSTGPU_REACH) {
 #if GSTGPU_GPU
@@ -94,7 +94,7 @@ DEVICE float4 gstgpu_between(float4 a, float4 b, float t) {
   return make_float4(a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.z + (b.z - a.z) * t, a.w + (b.w - a.w) * t);
 }
 
-// The place among the centres of count pixels, from 0 at the first. Not a number gives 0.
+// Turns a coordinate into one that is 0 at the centre of the first of count pixels, clamped to their centres. NaN gives 0.
 DEVICE float gstgpu_among_centres(float place, int count) {
   place = place > 0.5f ? place - 0.5f : 0.0f;
   return place < (float)(count - 1) ? place : (float)(count - 1);

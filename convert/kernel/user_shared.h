@@ -17,15 +17,15 @@
 #define GSTGPU_TABLE static const
 #endif
 
-// Before a function that has all that it calls inlined, as a GPU's compiler does unasked. The host's can then
-// vectorise its loop, and knows the formats of the pictures in the kernel's own helpers.
+// Marks a function so that everything it calls is inlined, as a GPU's compiler does anyway. The host's compiler can then
+// vectorise the function's loop, and knows the pictures' formats even inside the kernel's own helpers.
 #if GSTGPU_GPU
 #define GSTGPU_FLAT
 #else
 #define GSTGPU_FLAT __attribute__((flatten))
 #endif
 
-// Before a loop whose turns do not depend on each other.
+// Marks a loop whose iterations do not depend on each other.
 #if GSTGPU_GPU
 #define GSTGPU_INDEPENDENT
 #elif defined(__clang__)
