@@ -48,7 +48,7 @@ func allocate[T any](d *Device, size int, kind string, alloc func(int) (T, error
 	return memory, err
 }
 
-// create makes something that holds the device open.
+// create calls native to make a driver object, and takes a hold on the device for it. Whoever frees the object calls drop.
 func create[T any](d *Device, native func() (T, error)) (made T, err error) {
 	if err = d.hold(); err != nil {
 		return made, err
@@ -69,9 +69,9 @@ func (b *Buffer) Size() int { return b.size }
 // work, which [Buffer.Release] avoids. A second call of either does nothing.
 func (b *Buffer) Free() error { return b.end(b.dev.freeSpare) }
 
-// Release gives the memory up without waiting, and without holding up any stream. The caller promises that nothing
-// uses it once the work now on after is done or, if after is nil, from now on. The device keeps a bounded amount of
-// such memory for Alloc, until it runs out or is closed.
+// Release gives the memory up without waiting, and without holding up any stream. The caller promises that nothing uses the
+// memory once the work now queued on the stream after is done or, if after is nil, from now on. The device keeps a bounded
+// amount of such memory for Alloc to reuse, until it runs out of memory or is closed.
 func (b *Buffer) Release(after *Stream) error {
 	return b.end(func(s spare) error { return b.dev.keepAfter(s, after) })
 }

@@ -106,8 +106,8 @@ func Open(v Vendor, id int) (*Device, error) {
 	return nil, errors.Join(reasons...)
 }
 
-// opening lets a back end open each device once. Creating a context is slow, so it is a lock of its own, which
-// users of devices that are open already do not take.
+// opening makes sure that a back end opens each device only once. Creating a context is slow, so this lock is separate from
+// that of devices, and opening a device that is already open does not wait for it.
 var opening sync.Mutex
 
 func open(backend *driver.Backend, info Info) (*Device, error) {
@@ -147,9 +147,9 @@ func newDevice(drv driver.Device, info Info) *Device {
 	}
 }
 
-// Adopt opens a device in a context that someone else made, which only NVIDIA has. For a primary context it is
-// the same as [Open]. The context must live until release, which may be nil, is called: when the device and all
-// that was made on it are closed. After an error release is not called.
+// Adopt opens a device in a context that someone else made. Only NVIDIA has such contexts. For a primary context it is the
+// same as [Open]. The context must stay alive until release is called, which happens when the device and all that was made
+// on it are closed. release may be nil, and is not called after an error.
 func Adopt(v Vendor, context ContextHandle, release func()) (*Device, error) {
 	backend, infos, err := discover(v)
 	if err != nil {
@@ -287,8 +287,8 @@ func (d *Device) Context() ContextHandle { return ContextHandle(d.traits.Context
 // Adopted reports whether the device works in a context from [Adopt] that is not the GPU's primary one.
 func (d *Device) Adopted() bool { return d.adopted }
 
-// PassedOver says why the latest Open of Auto that gave this device took no GPU. It is nil for a GPU, and when
-// GST_GPU_VENDOR chose the CPU.
+// PassedOver says why no GPU was used, if an Open of Auto fell back to this CPU device. It describes the latest such Open.
+// It is nil for a GPU, and when GST_GPU_VENDOR chose the CPU.
 func (d *Device) PassedOver() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -88,7 +88,8 @@ func (d *Device) Load(p rtc.Program) (*Module, error) {
 	}
 }
 
-// mayTryPTX includes a missing compiler, since the cache may hold PTX alone.
+// mayTryPTX reports whether PTX is worth trying after a CUBIN failed with err. A missing compiler counts, since the cache
+// may hold the PTX alone.
 func mayTryPTX(err error) bool {
 	return errors.Is(err, driver.ErrRejected) || errors.Is(err, rtc.ErrTarget) || errors.Is(err, rtc.ErrNoCompiler)
 }
@@ -124,7 +125,8 @@ func checkWhole(code []byte) error {
 	if _, err := binary.Decode(code, binary.LittleEndian, &h); err != nil {
 		return errCut
 	}
-	// Compilers put one of the two tables last.
+	// Compilers put the section header table or the program header table last, so a file that was cut short lacks part of
+	// one.
 	size := uint64(len(code))
 	if max(h.Shoff, h.Phoff) > size ||
 		max(h.Shoff+uint64(h.Shnum)*uint64(h.Shentsize), h.Phoff+uint64(h.Phnum)*uint64(h.Phentsize)) > size {

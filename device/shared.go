@@ -22,8 +22,8 @@ type streamSet struct {
 	streams [sharedStreams]sharedStream
 }
 
-// ShareStream is NewStream for one of many users, as each stream takes half a MiB of an NVIDIA GPU's memory.
-// The first 16 get streams of their own. Later ones take turns on those, and may wait for another user's work.
+// ShareStream is NewStream for callers that may be numerous, as each stream takes half a MiB of an NVIDIA GPU's memory. The
+// first 16 callers get streams of their own. Later ones share those streams, and so may wait for another user's work.
 func (d *Device) ShareStream() (*Stream, error) {
 	shared, err := create(d, func() (*sharedStream, error) {
 		return d.shared.join(func() (driver.Stream, error) { return reuse(d, &d.streams, d.drv.NewStream) })

@@ -172,7 +172,7 @@ func (d *Device) freeSpare(s spare) (err error) {
 	}
 }
 
-// withRoom calls native, and once more without the spares if it runs out of memory.
+// withRoom calls native. If that runs out of memory, it frees the spares and calls native once more.
 func withRoom[T any](d *Device, native func() (T, error)) (T, error) {
 	made, err := native()
 	if !errors.Is(err, ErrOutOfMemory) {

@@ -88,7 +88,8 @@ func (s *Stream) Wait(e *Event) error { return s.dev.drv.Wait(s.handle, e.handle
 
 // Sync sleeps until the work queued so far is done.
 func (s *Stream) Sync() error {
-	// A stream's own wait spins or not as the context's maker chose. An event carries its own choice.
+	// The driver's wait for a stream spins or sleeps as whoever made the context chose. A wait for one of our events always
+	// sleeps, so that is used.
 	d := s.dev
 	e, err := reuse(d, &d.events, d.drv.NewEvent)
 	if err != nil {
@@ -101,7 +102,7 @@ func (s *Stream) Sync() error {
 	return d.drv.Sync(e)
 }
 
-// NewEvent gives an event. It keeps no time.
+// NewEvent gives an event, which is for ordering only and cannot be used for timing.
 func (d *Device) NewEvent() (*Event, error) {
 	handle, err := create(d, d.drv.NewEvent)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // ignored for a single row. Bytes between rows are not touched.
 type Rows struct{ Bytes, Count, DstPitch, SrcPitch int }
 
-// unbounded is the size of device memory, which a Pointer does not tell.
+// unbounded stands in for the size of the device's side of a copy, since a Pointer does not say how large its memory is.
 const unbounded = math.MaxInt
 
 // check gives the rows as a back end wants them, or none for an empty copy.
@@ -54,7 +54,8 @@ func (s *Stream) Upload(dst Pointer, src []byte, r Rows) error {
 
 var bounces = sync.Pool{New: func() any { return new([]byte) }}
 
-// uploadInline copies src first, because someone may have pinned it, and the driver would then read it later.
+// uploadInline uploads a small amount through a pageable copy of src. The driver reads pageable memory before it returns.
+// If someone had pinned src itself, the driver would read it later, when the caller may have reused it.
 func (s *Stream) uploadInline(dst driver.Pointer, src []byte, r driver.Rows) error {
 	bounce, _ := bounces.Get().(*[]byte)
 	defer bounces.Put(bounce)

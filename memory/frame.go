@@ -26,7 +26,7 @@ type Frame struct {
 	Tensor  Tensor
 	// Planes has the addresses and pitches. A tensor is one row of the first plane.
 	Planes convert.Planes
-	// Ready is reached when the contents are. Make a stream wait for it, or Sync it, before reading.
+	// Ready is reached when the contents are complete. Make a stream wait for it, or Sync it, before reading.
 	Ready *device.Event
 	// PTS is the buffer's timestamp, or -1.
 	PTS time.Duration
@@ -76,7 +76,7 @@ func (f *Frame) forgetIfReleased() {
 	}
 }
 
-// Image converts a picture to 8-bit sRGB on its device and copies it to the host. The matrix, range and chroma
-// siting are those of the caps; HDR is tone mapped and a BT.2020 gamut narrowed. For every frame of a stream, a
+// Image converts a picture to 8-bit sRGB on its device and copies it to the host. The matrix, range and chroma siting are
+// those of the caps; HDR is tone mapped and a BT.2020 gamut narrowed. If you need every frame of a stream as an image, a
 // pipeline that ends in RGBA is faster.
 func (f *Frame) Image() (*image.NRGBA, error) { return f.taken.Image() }

@@ -170,8 +170,8 @@ func (c *Cache) forget(key string, f *flight) {
 	}
 }
 
-// settle ends a flight, with the cache locked. It forgets a failure, so that a compiler installed later is found,
-// and bounds the memory.
+// settle ends a flight, with the cache locked. A failure is forgotten, so that a compiler installed later is found. A
+// result is kept, and others are evicted if the memory limit needs it.
 func (c *Cache) settle(key string, f *flight) {
 	close(f.done)
 	if f.err != nil || c.entries[key] != f {

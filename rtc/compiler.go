@@ -35,7 +35,7 @@ func (k Kind) String() string {
 // ErrNoCompiler is wrapped by the error for a compiler that is not installed.
 var ErrNoCompiler = errors.New("no compiler")
 
-// missing is an [ErrNoCompiler] in its own words.
+// missing is an error that matches [ErrNoCompiler] but keeps its own message.
 type missing struct{ error }
 
 func (missing) Unwrap() error { return ErrNoCompiler }
@@ -177,7 +177,8 @@ func (c *Compiler) identity() string {
 	return digest(c.name, fmt.Sprint(size))
 }
 
-// stamp changes when a search might no longer end at the same file at path. It loads nothing.
+// stamp fingerprints the compiler's file at path, and the environment variables that steer the search for it. While the
+// stamp is unchanged, a search is taken to find the same compiler. Making one loads nothing.
 func stamp(k Kind, path string) string {
 	info, err := os.Stat(path)
 	if err != nil {

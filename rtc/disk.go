@@ -33,7 +33,7 @@ type entry struct {
 
 const (
 	magic = "gstgpu kernel 1\n"
-	// touchAfter spares a warm start a write each time.
+	// touchAfter is how old an entry's time of last use must be before it is updated, so that most starts write nothing.
 	touchAfter = time.Hour
 	// abandonedAfter is the age at which a temporary file's writer is taken to have died.
 	abandonedAfter = time.Hour
@@ -160,8 +160,8 @@ func (c *Cache) makeDir(dir string) error {
 	return err
 }
 
-// write renames a whole file into place, so that no reader sees part of one. It does not sync: after a crash the
-// checksum tells.
+// write renames a whole file into place, so that no reader sees part of one. It does not sync, as the checksum exposes a
+// file that a crash has damaged.
 func (c *Cache) write(e *entry) error {
 	data, err := e.encode()
 	if err != nil {

@@ -39,8 +39,9 @@ var exitGates = struct {
 	byFile map[string]*exitGate
 }{byFile: map[string]*exitGate{}}
 
-// guardExit gives the gate of a compiler, from a function of each library that it consists of. They are all loaded,
-// since exit runs the latest handlers first. If it gives nil, which is a gate that does nothing, compiling still works.
+// guardExit gives the gate of a compiler, which is named by one function from each library that it consists of. All of
+// those must be loaded already: exit runs the latest handlers first, and ours must run before their destructors. It may
+// give nil, which is a gate that does nothing, and compiling still works.
 func guardExit(libraries ...dl.Func) *exitGate {
 	exitGates.Lock()
 	defer exitGates.Unlock()
@@ -53,7 +54,7 @@ func guardExit(libraries ...dl.Func) *exitGate {
 	if err != nil || !atExit.Found() || !lock.Found() || !post.Found() {
 		return nil
 	}
-	// A forked child has no compile to wait for, and this gives it an open mutex.
+	// A forked child has no compile to wait for. Its copy of the page is zeroed, which leaves the mutex unlocked.
 	if unix.Madvise(page, unix.MADV_WIPEONFORK) != nil {
 		_ = unix.Munmap(page)
 		return nil
@@ -64,7 +65,7 @@ func guardExit(libraries ...dl.Func) *exitGate {
 	}
 	for _, library := range libraries {
 		if library.Found() {
-			_ = library.KeepLaterStatics() // The gate is still ahead of the destructors that were registered on loading.
+			_ = library.KeepLaterStatics() // If it fails, the gate still precedes the destructors registered on loading.
 		}
 	}
 	atExit.Call(lock.Address(), g.busy, 0)

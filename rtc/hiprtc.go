@@ -46,7 +46,7 @@ func openHIPRTC(toolkit string) (*Compiler, error) {
 		return nil, err
 	}
 	path := h.create.File()
-	// hiprtcVersion gives the same number in every release, and the file's name does not.
+	// hiprtcVersion gives the same number in every release, so the library's file name serves as the version.
 	h.name = "hipRTC (" + realName(path) + ")"
 	comgr, err := h.bindComgr(lib, filepath.Dir(path))
 	if err != nil {

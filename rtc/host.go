@@ -97,7 +97,7 @@ func (b hostBuild) run(ctx context.Context, files map[string]string, args []stri
 	return &Result{Code: code, Log: log}, nil
 }
 
-// ownOptions are those that only one of the two compilers has.
+// ownOptions gives the options that only GCC has, or only Clang, whichever cc is.
 //
 // A unit may replace the processor's division, which traps on zero, by an assembler macro. Clang must then go through
 // the assembler, and GCC must not turn a division that it sees will fail into a trap of its own.
@@ -111,7 +111,7 @@ func ownOptions(cc string, units bool) (options []string) {
 		options = []string{"-fno-isolate-erroneous-paths-dereference", "--param=max-unswitch-insns=300"}
 	}
 	if clang {
-		// These two speak only of our own code.
+		// These two warnings are only ever about our own code, so they would not help a user.
 		options = append(options, "-Wno-bitwise-conditional-parentheses", "-Wno-pass-failed")
 	} else {
 		// A second vector loop for the end of each row takes a fifth of the compile, and saves next to nothing.

@@ -59,8 +59,8 @@ func (b hostBuild) asCPP(ctx context.Context, name, text string) (*Result, error
 	return b.run(ctx, files, slices.Concat([]string{"-c", "-x", "c++", name}, cppOptions, options))
 }
 
-// unit compiles a unit as C or, if it is not valid C, as C++. A mistake is then told in C++'s words, as C would also
-// object to all that is right in C++.
+// unit compiles a unit as C or, if it is not valid C, as C++. If both fail, it reports the C++ compiler's errors, as the C
+// compiler's would also list every correct use of C++.
 func (b hostBuild) unit(ctx context.Context, name, text string) (*Result, error) {
 	result, err := b.asC(ctx, name, text)
 	notC, refused := errors.AsType[*CompileError](err)

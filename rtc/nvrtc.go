@@ -73,8 +73,8 @@ func bindNVRTC(toolkit string) (*nvrtc, error) {
 	slices.Sort(n.archs)
 	n.name, n.path = fmt.Sprintf("NVRTC %d.%d", major, minor), n.create.File()
 
-	// NVRTC loads its other half by name, which fails for a toolkit that is not on the loader's path.
-	// If this fails too, the first compile says so.
+	// NVRTC loads its builtins library by name, which fails for a toolkit that is not on the loader's path. So that library
+	// is loaded here by its full path. If this fails too, the first compile says so.
 	for _, name := range []string{"libnvrtc-builtins.so.%d.%d", "nvrtc-builtins64_%d%d.dll"} {
 		_, _ = dl.Open(filepath.Join(filepath.Dir(n.path), fmt.Sprintf(name, major, minor)))
 	}

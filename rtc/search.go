@@ -67,7 +67,8 @@ var hiprtcPlaces = places{
 	folders: []string{"/opt/rocm", "/opt/rocm-*", `C:\Program Files\AMD\ROCm\*`},
 }
 
-// dlls gives the runtime's own name and then those of older releases, or of all if its version is unknown.
+// dlls gives the names of the compiler's DLL: first the one that matches the installed runtime, and then those of older
+// releases. If the runtime's version is unknown, it gives those of all releases.
 func (p *places) dlls(installed version) []string {
 	var names []string
 	if installed != (version{}) {
@@ -130,7 +131,7 @@ func (p *places) search(toolkit string) dl.Search {
 				}
 			}
 		}
-		if len(s.Names) == before { // One name stands for the folder in the error.
+		if len(s.Names) == before { // Nothing is there. One path is listed anyway, so that the error shows the folder.
 			s.Names = append(s.Names, filepath.Join(dir, subfolders[0], names[0]))
 		}
 	}

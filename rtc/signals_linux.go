@@ -9,8 +9,9 @@ import (
 	"github.com/gstgpu/gstgpu/internal/dl"
 )
 
-// NVRTC up to 13.0 installs handlers of its own while it parses, and puts the process's back without their flags.
-// A Go handler is then fatal to enter, and a C one loses its siginfo. So the handlers are watched during a compile.
+// NVRTC up to 13.0 installs its own handlers for these signals while it parses, and then restores the process's handlers
+// without their flags. After that, a signal that reaches a Go handler crashes the process, and a C handler gets no siginfo.
+// So the handlers are watched, and repaired, during a compile.
 
 var borrowedSignals = [...]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGXFSZ}
 
@@ -70,7 +71,8 @@ func (k *signalKeeper) join() {
 	}
 }
 
-// mend puts the process's actions back, and counts so many compiles as ended.
+// mend restores the process's own actions where the library at path has replaced them or dropped their flags. It also takes
+// ended off the count of running compiles.
 func (k *signalKeeper) mend(path string, ended int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -81,7 +83,7 @@ func (k *signalKeeper) mend(path string, ended int) {
 		case now.handler == k.own[i].handler || dl.FuncAt(now.handler).File() == path:
 			swapAction(s, &k.own[i])
 		default:
-			k.own[i] = now // The process has changed its mind.
+			k.own[i] = now // The process itself has installed another action.
 		}
 	}
 }

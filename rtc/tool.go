@@ -38,7 +38,7 @@ func runTool(ctx context.Context, path string, args []string, files map[string]s
 		return nil, "", ctx.Err()
 	}
 	output, err = os.ReadFile(filepath.Join(dir, toolOutput))
-	// In a process that ignores SIGCHLD there is no exit status, and the output has to speak for it.
+	// A process that ignores SIGCHLD gets no exit status, so there the tool has succeeded if its output file exists.
 	if runErr != nil && (err != nil || !errors.Is(runErr, syscall.ECHILD)) {
 		return nil, string(said), runErr
 	}

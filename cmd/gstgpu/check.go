@@ -20,7 +20,8 @@ func check(flags *flag.FlagSet) action {
 	return c.run
 }
 
-// usualTargets are what a kernel is checked for, if the compiler knows them. Its language is the same for all its targets.
+// usualTargets are the targets that a kernel is checked for, if the compiler knows them. One for each compiler is enough,
+// as a compiler accepts the same language for all its targets.
 var usualTargets = []rtc.Target{"sm_90", "gfx942"}
 
 func targetToCheck(c *rtc.Compiler) rtc.Target {
@@ -69,7 +70,7 @@ func (c *checkFlags) checkFile(report *checkup, file string) error {
 	if err != nil {
 		return err
 	}
-	// An element has only the text, so there are no folders to include files from.
+	// gpukernel compiles only the kernel's text, with no include folders, so the check has none either.
 	p, err := c.effect.program(rtc.Program{Name: file, Source: source, Defines: map[string]string{}})
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func (e *effectFlags) program(file rtc.Program) (rtc.Program, error) {
 	for _, name := range e.params {
 		kernel.Params = append(kernel.Params, convert.Param{Name: name})
 	}
-	// The size and the content of a picture file select no code.
+	// A picture file's size and content do not affect the generated code, so one pixel stands in for each.
 	var members []convert.Member
 	for _, f := range kernel.Files {
 		table, err := convert.NewPictureTable(image.NewNRGBA(image.Rect(0, 0, 1, 1)))

@@ -14,8 +14,8 @@ import (
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
-// variants holds the properties of gpuconvertscale and gpucompositor that select code. Crops and turns select none, and sizes only
-// faster programs that a device can do without.
+// variants holds the properties of gpuconvertscale and gpucompositor that change the generated code. Crops and turns do not
+// change it. Sizes only add faster special programs, which a device can do without.
 type variants struct {
 	sizes          [][2]image.Point // in and out
 	options        convert.Options

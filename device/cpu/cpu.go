@@ -46,7 +46,7 @@ func open(int) (driver.Device, error) {
 	return &device{threads: n, modules: map[driver.Module]*module{}}, nil
 }
 
-// only is the handle of every stream and event: work is done before its call returns, so they hold nothing.
+// only is the handle of every stream and event. On the CPU, work is done before its call returns, so they need no state.
 const only = 1
 
 func (*device) Traits() driver.Traits              { return driver.Traits{HostMemory: true} }

@@ -82,7 +82,8 @@ type launch struct {
 	memory aligned
 }
 
-// cell is what one call of a kernel has to itself. A pool keeps it with the processor whose cache holds it.
+// cell is the private memory of one call of a kernel. It comes from a sync.Pool, which tends to hand it back to the same
+// processor, whose cache still holds it.
 type cell struct {
 	block  [3]uint32
 	shared aligned

@@ -39,8 +39,8 @@ func executableFile(code []byte) (path string, discard func() error, err error) 
 	if _, err := file.Write(code); err != nil {
 		return "", nil, errors.Join(err, file.Close())
 	}
-	// The loader knows a library by its path. Should it keep one after dlclose, a later file with the same
-	// descriptor must not be taken for it.
+	// The loader identifies a library by its path, and may keep one loaded after dlclose. A later file with the same
+	// descriptor number would be mistaken for that library, so the path is respelled until it is new.
 	for dl.Loaded(path) {
 		path = "/." + path
 	}

@@ -13,7 +13,8 @@ import (
 // Backend is for package device.
 var Backend = &driver.Backend{Name: "cuda", List: list, Open: open, Adopt: adopt}
 
-// inlineUpload is the most that the driver puts in the command queue itself, without waiting for the stream.
+// inlineUpload is the largest upload that the driver copies into its command queue, and so makes without waiting for the
+// stream.
 const inlineUpload = 64 << 10
 
 func list() ([]driver.Info, error) {

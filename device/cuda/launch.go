@@ -19,7 +19,7 @@ const (
 	launchOverlap = 6
 	// firstToOverlap is the first architecture with griddepcontrol.
 	firstToOverlap = 90
-	// lastDefaultStream ends the handles that stand for a stream of the current context.
+	// lastDefaultStream is the highest of the special handles, 0 to 2, that mean a default stream of the current context.
 	lastDefaultStream = 2
 )
 

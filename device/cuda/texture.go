@@ -24,8 +24,8 @@ const (
 	unsigned8, unsigned16 = 1, 2
 )
 
-// textures copies GL textures with a kernel, in a third of the time that the driver's own copy takes. That copy
-// serves wherever the kernel cannot.
+// textures copies GL textures with a kernel, in a third of the time that the driver's own copy takes. It falls back on the
+// driver's copy wherever the kernel cannot be used.
 type textures struct {
 	*cudalike.Device
 	lib *library
@@ -156,7 +156,9 @@ func (t *textures) WriteTexture(s driver.Stream, dst driver.Resource, src driver
 	return t.Device.WriteTexture(s, dst, src, r)
 }
 
-// copy leaves rows that do not fit the texture to the driver's copy, which refuses them.
+// copy queues the kernel, and reports whether it did. It does not if the rows are not aligned to 16 bytes, if the texture
+// has no surface, or if the rows do not fit the texture. The caller then tries the driver's copy, which refuses rows that
+// do not fit.
 func (t *textures) copy(stream driver.Stream, texture driver.Resource, r driver.Rows, args textureArgs) (queued bool, err error) {
 	if (int64(args.data)|args.pitch|int64(r.Bytes))%threadBytes != 0 {
 		return false, nil
@@ -179,7 +181,7 @@ func (t *textures) copy(stream driver.Stream, texture driver.Resource, r driver.
 	})
 }
 
-// refresh makes the surface that of the texture's present mapping, since each may give another array.
+// refresh makes a new surface if the texture's array has changed, as it may each time that the texture is mapped.
 func (t *textures) refresh(c *copier, texture driver.Resource) error {
 	array, err := t.MappedArray(texture)
 	if err != nil || array == c.array {

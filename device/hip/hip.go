@@ -42,7 +42,7 @@ func open(id int) (driver.Device, error) {
 	return d, nil
 }
 
-// Enter keeps the thread's device in the low half of saved.
+// Enter makes the device current, and keeps the ID of the thread's previous device in the low 32 bits of saved.
 func (d *device) Enter(saved *uintptr) error {
 	*saved = 0
 	l := d.lib
@@ -58,7 +58,7 @@ func (d *device) Leave(saved *uintptr) {
 	}
 }
 
-// call is for the few calls that are not made once a frame.
+// call calls f with the device current. It allocates, so it is only for the few calls that are not made for each frame.
 //
 //go:uintptrescapes
 func (d *device) call(f dl.Func, args ...uintptr) error {

@@ -39,7 +39,8 @@ func (t transfer) every(step, first int) transfer {
 const rectAlignment = 4
 
 func (d *device) copy(q *queue, t transfer) error {
-	// Every fourth row of any picture is a rectangle with an aligned pitch, and with room in it for an offset.
+	// The copy engines need a rectangle's base and pitch to be multiples of 4. An unaligned copy is split into four that
+	// each take every fourth row: that aligns the pitch, and leaves room in it for the offset from an aligned base.
 	step := 1
 	if (t.dst|t.src|uintptr(t.DstPitch|t.SrcPitch))%rectAlignment != 0 {
 		step = rectAlignment
@@ -59,7 +60,8 @@ func (d *device) copy(q *queue, t transfer) error {
 	return nil
 }
 
-// handOver puts a copy in a queue's order: the queue starts it and then waits for it.
+// handOver runs a copy on a copy engine, in order with a queue's other work. One barrier packet tells the engine when the
+// earlier work is done, and a second holds the queue back until the copy has finished.
 func (d *device) handOver(q *queue, t transfer) error {
 	if err := d.lockWithRoom(q, needs{packets: 2, handoffs: 1 + sparedHandoffs}); err != nil {
 		return err

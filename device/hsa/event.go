@@ -8,8 +8,8 @@ import (
 	"github.com/gstgpu/gstgpu/internal/dl"
 )
 
-// event is what an event handle points to: a ticket of a queue. Like a queue, it is in native memory.
-// Recording one costs no packet, and a wait copies the ticket, so the event may then be recorded again or freed.
+// event is what an event handle points to: a queue, and one of its tickets (see [queue]). Like a queue, it is in native
+// memory. Recording one costs no packet. A wait copies the ticket, so the event may then be recorded again or freed.
 type event struct {
 	lock   spinLock
 	queue  driver.Stream // zero until it is recorded
@@ -30,7 +30,7 @@ func (e *event) get() (*queue, int64) {
 	return queueAt(e.queue), e.ticket
 }
 
-// eventSlab cuts pages into events. It keeps the pages.
+// eventSlab is the free list of events, which are allocated a page at a time. The pages are never freed.
 type eventSlab struct {
 	mu   sync.Mutex
 	free []driver.Event
@@ -106,8 +106,9 @@ func (d *device) Wait(s driver.Stream, e driver.Event) error {
 	return counted(d, q, packetVendor, vendorBarrierValue, &wait)
 }
 
-// follow holds q back until all that is queued on source is done, or source fails. The standard barriers wait
-// only for a signal to be zero, so source is made to lower one.
+// follow holds q back until all that is queued on source is done, or source fails. It is for GPUs without the barrier-value
+// packet. The standard barriers can wait only for a signal to be zero, so source is given a packet that lowers a handoff's
+// signal to zero.
 func (d *device) follow(q, source *queue) error {
 	if err := d.lockBothWithRoom(q, needs{packets: 1, handoffs: 1}, source, needs{packets: 1}); err != nil {
 		return err

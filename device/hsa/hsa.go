@@ -177,8 +177,9 @@ func (s *system) watch() {
 	}), 0)
 }
 
-// stopForFault fails the device's queues, as a fault stops all of the process's on that GPU. It reports whether the
-// fault may be ours. ROCr does not say whose it is, but with nothing of ours running it is another library's.
+// stopForFault marks all the device's queues as failed, since a fault stops every queue that the process has on that GPU.
+// It reports whether the fault may be ours. ROCr does not say who caused it, but if none of our work was running, another
+// library did.
 func (d *device) stopForFault() (ours bool) {
 	for q := range d.queues.all {
 		ours = ours || q.failure.Load() != success || !d.reached(q, q.issued.Load())
@@ -187,7 +188,8 @@ func (d *device) stopForFault() (ours bool) {
 	return ours
 }
 
-// Traits has everything pageable staged, since the copy engines read only memory that they were granted.
+// Traits asks for all pageable memory to be staged, since the copy engines can read only memory that they were granted
+// access to.
 func (*device) Traits() driver.Traits { return driver.Traits{} }
 
 func (d *device) Memory() (free, total int64, err error) {

@@ -113,7 +113,8 @@ func attribute[T bool | uint32 | uint64 | [64]byte](q *query, which uintptr) (va
 	return value
 }
 
-// A process has only so many callbacks, so one serves every iteration.
+// A process can make only a limited number of C callbacks, so one callback, under a lock, serves all of ROCr's iterating
+// functions.
 var (
 	iteration struct {
 		sync.Mutex

@@ -29,8 +29,9 @@ const (
 // queue is what a stream handle points to. It is in native memory and holds no Go pointer, so every Go runtime
 // in the process can drive it. Its layout can therefore only grow at the end.
 //
-// Every packet waits for the one before it. A counted packet takes the next ticket and lowers the countdown when
-// it completes, so that one number says how far the queue has come.
+// Every packet waits for the one before it. Packets whose completion matters are "counted": each gets the next serial
+// number, its "ticket", and lowers the signal countdown by one when it completes. The countdown alone therefore says how
+// far the queue has come.
 type queue struct {
 	lock      spinLock
 	failure   atomic.Uint32 // a status
@@ -47,7 +48,7 @@ type queue struct {
 // handoff is a pair of signals that orders a queue against a copy engine or another queue.
 type handoff struct {
 	ready, finished signal
-	ticket          int64 // after which they can be used again
+	ticket          int64 // once this is reached, the signals can be used again
 }
 
 func queueAt(s driver.Stream) *queue { return (*queue)(dl.Pointer(uintptr(s))) }
@@ -228,7 +229,8 @@ func counted[P packet](d *device, q *queue, kind, detail uint32, p *P) error {
 	return err
 }
 
-// takeHandoff gives the oldest handoff, with ready raised, for use up to the next counted packet.
+// takeHandoff gives the least recently used handoff, with its signal ready set to 1. It stays in use until the queue's next
+// counted packet completes.
 func (d *device) takeHandoff(q *queue) (*handoff, error) {
 	if err := d.lost(q); err != nil {
 		return nil, err

@@ -3,8 +3,8 @@ package hsa
 // A queue has a fixed number of packets, argument slots and handoffs. Whoever finds too few waits for them with the
 // queue unlocked, so that a stream that is far ahead of the GPU holds up nobody else.
 
-// sparedHandoffs is how many handoffs copies leave free. That lets one stream wait for another without the host
-// having to, however many copies are queued.
+// sparedHandoffs is how many handoffs are kept back from copies. However many copies are queued, one stream can then be
+// made to wait for another without blocking the host.
 const sparedHandoffs = 12
 
 // needs is what a caller is about to take from a queue.
@@ -20,7 +20,7 @@ type shortage struct {
 	ring   bool
 }
 
-// shortOf looks at a queue that the caller has locked.
+// shortOf says what a queue lacks to meet n. The caller has locked the queue.
 func (d *device) shortOf(q *queue, n needs) (s shortage) {
 	if n.kernargs {
 		s.ticket = max(q.issued.Load()+1-kernargSlots, 0)

@@ -1,5 +1,5 @@
-// Package canvas is what package convert tells package paint about a kind of frame, so that the table of formats and
-// the maths of colour exist once.
+// Package canvas holds the description of a kind of frame that package convert makes and package paint reads. With it,
+// paint needs no table of formats and no colour maths of its own.
 package canvas
 
 import "image"
@@ -15,10 +15,11 @@ type Canvas struct {
 	// sample of chroma.
 	CellPixels int
 	Chroma     image.Point
-	// FromAYUV takes an overlay's Y, U and V, as code / 255, to SDR R'G'B'. Light, which is the prelude's struct of that
-	// name, takes that to HDR if need be. FromRGB takes the result to the frame's components, as code / largest code.
+	// These three convert an overlay's colour to the frame's, in this order: FromAYUV takes Y, U and V, each as code / 255,
+	// to SDR R'G'B'. Light, the bytes of the prelude's struct of that name, takes SDR to HDR if the frame is HDR. FromRGB
+	// takes the result to the frame's components, each as code / largest code.
 	FromAYUV, FromRGB [3][4]float32
 	Light             []byte
-	// Paint does the same for an SDR colour, 0xAARRGGBB.
+	// Paint converts one SDR colour, 0xAARRGGBB, to the frame's components and alpha, on the host.
 	Paint func(argb uint32) [4]float32
 }

@@ -31,11 +31,13 @@ const (
 
 // Rectangle is one picture to draw on a frame. It is borrowed from the frame's buffer.
 type Rectangle struct {
-	// Seqnum stands for the pixels: while it stays, so do they. A new one may still have the same pixels.
+	// Seqnum identifies the pixels: as long as it is unchanged, so are they. A new number does not prove that the pixels
+	// have changed.
 	Seqnum uint32
 	// Place is what the picture is stretched to fill. It may reach beyond the frame.
 	Place image.Rectangle
-	// Exact is the same before rounding, if one of our elements has scaled it.
+	// Exact is Place before it was rounded to whole pixels. The two differ only if one of our elements has scaled the
+	// rectangle.
 	Exact paint.Box
 	// Alpha is the global alpha, which the pixels have not been multiplied by.
 	Alpha float32
@@ -83,7 +85,7 @@ type Pixels struct {
 // Row gives the bytes of one row.
 func (p Pixels) Row(y int) []byte { return p.Bytes[y*p.Stride:][:4*p.Width] }
 
-// View lends the rectangle's pixels to a function.
+// View maps the rectangle's pixels and calls use with them. They are valid only during that call.
 func (r Rectangle) View(use func(Pixels) error) error {
 	var mapped C.OverlayPixels
 	if C.gstgpu_map_overlay(r.native, &mapped) == 0 {

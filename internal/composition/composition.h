@@ -1,7 +1,7 @@
 #pragma once
 #include <gst/video/video.h>
 
-// What an overlay rectangle says, but for its pixels.
+// The properties of an overlay rectangle, without its pixels.
 typedef struct {
 	GstVideoOverlayRectangle *rectangle;
 	guint seqnum, width, height;
@@ -11,11 +11,11 @@ typedef struct {
 	gboolean premultiplied;
 } OverlayFacts;
 
-// Fills in as many of the buffer's rectangles as there is room for, and gives their number. If that is more than the
-// room, call it again with as much.
+// Fills in up to `room` of the buffer's rectangles, and returns how many the buffer has. If that is more than `room`, call
+// again with an array of that size.
 int gstgpu_read_overlays(GstBuffer *, OverlayFacts *, int room);
 
-// A rectangle's pixels as they were given to it.
+// A rectangle's mapped pixels, in their original size and format.
 typedef struct {
 	GstBuffer *buffer;
 	GstMapInfo map;
@@ -27,13 +27,15 @@ typedef struct {
 gboolean gstgpu_map_overlay(GstVideoOverlayRectangle *, OverlayPixels *);
 void gstgpu_unmap_overlay(OverlayPixels *);
 
-// Fills in exact from the rest.
+// Sets `exact` to the unrounded place that gstgpu_place_overlay stored on the rectangle, or else to x, y, width and height.
 void gstgpu_read_place(OverlayFacts *);
 
-// Gives a rectangle like another, in the place that the facts give. It takes the pixels, or shares the other's if they are NULL.
+// Returns a new rectangle with the flags and global alpha of `like`, at `place`. It takes ownership of `pixels`. If that is
+// NULL, the new rectangle shares the pixels of `like`.
 GstVideoOverlayRectangle *gstgpu_place_overlay(GstVideoOverlayRectangle *like, GstBuffer *pixels, OverlayFacts place);
 
-// Copies pixels that are these bytes apart into a buffer for a rectangle. It gives NULL if there is no memory.
+// Copies pixels into a new, tightly packed buffer for a rectangle. `across` and `down` are the distances in bytes between
+// neighbouring source pixels, and may be negative. Returns NULL if there is no memory.
 GstBuffer *gstgpu_gather_overlay(const guint8 *first, gssize across, gssize down, int width, int height, gboolean yuv);
 
 void gstgpu_copy_overlays(GstBuffer *dst, GstBuffer *src);

@@ -25,19 +25,20 @@ func (r Rectangle) Moved(g gstmeta.Geometry) paint.Box {
 // Remove takes the overlays off a writable buffer, once they have been drawn.
 func Remove(b ref.Buffer) { C.gstgpu_remove_overlays((*C.GstBuffer)(b)) }
 
-// Passer hands overlays on to the frames that are made from their own. While an overlay and the geometry stay the same,
-// so does what is handed on, and downstream need not upload it again. The zero value is ready.
+// Passer copies the overlays of an element's input frames to its output frames. While an overlay and the geometry stay the
+// same, it attaches the same output rectangle again, so that downstream need not upload it again. The zero value is ready.
 type Passer struct {
 	reader Reader
 
-	// What the last frame had, and what was made of it. A rectangle that does not show has nil in moved.
+	// The last frame's geometry and input rectangles, and the output rectangles and composition that were made from them. A
+	// rectangle that ends up outside the picture maps to nil in moved.
 	geometry gstmeta.Geometry
 	sources  []source
 	moved    map[source]*C.GstVideoOverlayRectangle
 	made     *C.GstVideoOverlayComposition
 }
 
-// source is all that is needed to know a rectangle again.
+// source identifies an input rectangle, so that it can be recognised on the next frame.
 type source struct {
 	seqnum uint32
 	place  paint.Box
@@ -75,7 +76,8 @@ func (p *Passer) compose(rectangles []Rectangle) (err error) {
 	if err := CheckSizes(rectangles); err != nil {
 		return err
 	}
-	// The earlier composition holds the earlier rectangles until the new one does.
+	// The earlier composition keeps its rectangles alive, so it is released only after the new one has taken those it
+	// reuses.
 	earlier, earlierMade := p.moved, p.made
 	defer unref(unsafe.Pointer(earlierMade))
 	p.sources, p.moved, p.made = p.sources[:0], map[source]*C.GstVideoOverlayRectangle{}, nil
@@ -111,8 +113,9 @@ func unref(object unsafe.Pointer) {
 	}
 }
 
-// move gives a new rectangle, or nil if nothing of this one is left. It shares the pixels, unless they must be turned, or
-// cut where they would show on a border or lie beyond what a rectangle can count.
+// move gives a new rectangle at the moved place, or nil if none of this one is left in the picture. The two share their
+// pixels, unless the pixels must be turned or cut. They are cut where they would show on a border, or reach so far outside
+// the picture that the coordinates could overflow.
 func (r Rectangle) move(g gstmeta.Geometry) (moved *C.GstVideoOverlayRectangle, err error) {
 	const farthest = 1 << 20
 	place := r.Moved(g)
@@ -142,7 +145,8 @@ func (r Rectangle) move(g gstmeta.Geometry) (moved *C.GstVideoOverlayRectangle, 
 	return moved, err
 }
 
-// cut narrows one direction of a place to the range from low to high. It gives the texels that are left, at least one.
+// cut clips the interval from start to end, which is one axis of a rectangle's place, to the range from low to high. The
+// whole interval shows this many texels. It gives the range of those that remain, which holds at least one.
 func cut(start, end *float64, low, high, texels int) (first, after int) {
 	from, to := max(*start, float64(low)), min(*end, float64(high))
 	scale := float64(texels) / (*end - *start)
@@ -152,7 +156,8 @@ func cut(start, end *float64, low, high, texels int) (first, after int) {
 	return first, after
 }
 
-// at gives a rectangle like this one in another place. It takes the pixels, or shares this one's if they are nil.
+// at gives a copy of this rectangle in another place. It takes ownership of pixels. If pixels is nil, the copy shares this
+// rectangle's.
 func (r Rectangle) at(place paint.Box, pixels *C.GstBuffer) *C.GstVideoOverlayRectangle {
 	whole := place.Nearest()
 	return C.gstgpu_place_overlay(r.native, pixels, C.OverlayFacts{

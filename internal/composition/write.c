@@ -5,7 +5,7 @@ static GQuark place_quark(void) { return g_quark_from_static_string("gstgpu-exac
 void gstgpu_read_place(OverlayFacts *f) {
 	const double *exact = gst_mini_object_get_qdata(GST_MINI_OBJECT(f->rectangle), place_quark());
 	const double whole[4] = {f->x, f->y, (double)f->x + f->width, (double)f->y + f->height};
-	// Another element may have moved the rectangle since.
+	// The stored place is stale if another element has moved the rectangle since it was stored.
 	for (int i = 0; exact && i < 4; i++)
 		if (ABS(exact[i] - whole[i]) > 1.5)
 			exact = NULL;

@@ -39,8 +39,8 @@ type frame [12]uintptr
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
-// Fast is Call with no allocation, for up to 12 arguments. It does nothing for Go pointers: they must point into
-// the heap, and the caller must keep them alive.
+// Fast is Call with no allocation, for up to 12 arguments. Unlike Call, it does not protect Go pointers among the
+// arguments: they must point into the heap, and the caller must keep them alive.
 func (f Func) Fast(args ...uintptr) uintptr {
 	p, _ := frames.Get().(*frame)
 	r, _, _ := purego.SyscallN(f.address, p[:copy(p[:], args)]...)

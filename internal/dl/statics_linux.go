@@ -11,12 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Libc gives a function that the process already has, as from its C library.
+// Libc looks a function up among the libraries that the process has already loaded, such as its C library.
 func Libc(name string) Func { return Func{Name: name, address: lookup(purego.RTLD_DEFAULT, name)} }
 
-// KeepLaterStatics stops the library that holds f from registering any more destructors to run at exit. C++ registers
-// one for each static variable of a function when that is first reached, so no handler of ours can be sure to run
-// before them all. The library must stay loaded.
+// KeepLaterStatics stops the library that holds f from registering any more destructors to run at exit. C++ registers the
+// destructor of a function's static variable when the function first runs, and exit calls the latest registration first.
+// Without this, no exit handler of ours could be sure to run before all of the library's destructors. The library must stay
+// loaded.
 //
 // It points the library's own entry for __cxa_atexit at a function that reads no argument and returns 0, for success.
 func (f Func) KeepLaterStatics() error {
@@ -33,7 +34,7 @@ func (f Func) KeepLaterStatics() error {
 	}
 	slot, pageSize := base+uintptr(offset), uintptr(os.Getpagesize())
 	page := Bytes(slot&^(pageSize-1), int(pageSize))
-	// The loader has made the whole pages of this segment read-only.
+	// The loader has made the whole pages of the RELRO segment read-only. If the slot is in one, that must be restored.
 	readOnly := slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool {
 		return p.Type == elf.PT_GNU_RELRO && offset >= p.Vaddr && offset < (p.Vaddr+p.Memsz)&^uint64(pageSize-1)
 	})

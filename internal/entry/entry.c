@@ -29,7 +29,8 @@ GST_PLUGIN_EXPORT const char *g_module_check_init(void *module) {
 	return gstgpuDescribe(&gst_plugin_desc) ? NULL : "the library exports no plugin: call Export from an init function";
 }
 
-// Forgets a library of this name that is known but not loaded. Returns FALSE if one is loaded.
+// Removes the plugin of this name from the registry if it is listed there but not loaded, so that a static plugin can take
+// the name. Returns FALSE if it is loaded already.
 gboolean gstgpu_make_way(const char *name) {
 	GstPlugin *known = gst_registry_find_plugin(gst_registry_get(), name);
 	if (!known)

@@ -55,8 +55,8 @@ func gstgpuDescribe(desc *C.GstPluginDesc) C.gboolean {
 	return 1
 }
 
-// adoptEnvironment takes the variables as they are now. A Go library starts with those that the process started
-// with, and would miss what a C or Python program has set since.
+// adoptEnvironment copies the process's current environment into Go's. The runtime of a Go library starts with the
+// variables that the process started with, and would miss what a C or Python program has set since.
 func adoptEnvironment() {
 	list := C.g_get_environ()
 	defer C.g_strfreev(list)
@@ -142,9 +142,9 @@ func Static(p Plugin) error {
 	return err
 }
 
-// Element is an elements.Element, which this package cannot name.
+// Element is an elements.Element. This package cannot name that type, because package elements imports it.
 type Element interface{}
 
-// RegisterElement adds an element of the public framework to a plugin of our own, so that the framework need export no
-// way to do that. Package elements sets it.
+// RegisterElement adds an element that is written with the public framework to one of our own plugins. Package elements
+// sets this variable, so that it need not export a function for the purpose.
 var RegisterElement func(Element, ref.Plugin) error

@@ -1,5 +1,6 @@
-// A forked child has only the thread that called fork. Go's runtime needs its others, so there any call into Go may
-// wait for ever. C that GStreamer calls asks these functions before it calls Go.
+// A forked child has only the thread that called fork. Go's runtime needs its other threads, so in such a child any call
+// into Go may wait for ever. Our C functions that GStreamer calls therefore check with the functions below before they call
+// Go.
 #pragma once
 
 #include <gst/gst.h>
@@ -15,7 +16,7 @@ __attribute__((constructor)) static void gstgpu_watch_for_fork(void) { pthread_a
 // Reports whether this process was forked after the plugin was loaded, and so must not call Go.
 static inline gboolean gstgpu_forked(void) { return G_UNLIKELY(gstgpu_in_child); }
 
-// The same, and in such a process it also posts an error from the element.
+// Like gstgpu_forked, but in a forked process it also posts an error from the element.
 static inline gboolean gstgpu_refuse_forked(GstElement *element) {
 	if (!gstgpu_forked())
 		return FALSE;

@@ -81,8 +81,8 @@ func request(q *C.GstQuery) (r poolRequest, needPool bool, err error) {
 	return r, need != 0, nil
 }
 
-// Propose answers the allocation query that came to a sink pad with a pool that the device reaches cheaply. With
-// crops, upstream may use the crop meta.
+// Propose answers the allocation query that came to a sink pad with a pool that the device reaches cheaply. If crops is
+// set, it also tells upstream that the crop meta is supported.
 func Propose(el ref.Element, h *link.Holder, sink ref.Pad, query ref.Query, crops bool) error {
 	links, q := h.Links(), (*C.GstQuery)(query)
 	if links == nil {
@@ -107,7 +107,7 @@ func Propose(el ref.Element, h *link.Holder, sink ref.Pad, query ref.Query, crop
 		return nil
 	}
 	if peer, ok := k.(*peerKind); ok {
-		// NVDEC would take the stream of our pool for its own work, without asking which context that is in.
+		// NVDEC would run its own work on our pool's stream, without checking which CUDA context the stream belongs to.
 		if peer.peer.WorksElsewhere(sink, p.dev) {
 			report.Infof(el, "offering no pool: upstream works on another device or in another context")
 			return nil
@@ -125,8 +125,8 @@ func Propose(el ref.Element, h *link.Holder, sink ref.Pad, query ref.Query, crop
 	return nil
 }
 
-// Decide makes a configured pool the first in downstream's answer to the allocation query. With promises, system memory
-// is ours on every device, so that it can hold a promised frame.
+// Decide puts a configured pool first in downstream's answer to the allocation query. If promises is set, system memory
+// comes from our own allocator even on the CPU device, because only our memory can hold a promised frame (see promise.go).
 func Decide(el ref.Element, h *link.Holder, query ref.Query, promises bool) error {
 	links, q := h.Links(), (*C.GstQuery)(query)
 	if links == nil {

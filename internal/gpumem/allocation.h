@@ -6,5 +6,5 @@ gboolean gstgpu_is_video(GstCaps *caps);
 
 GstStructure *gstgpu_new_config(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max, gboolean meta, gboolean sync);
 
-// Takes the configuration, and gives the size of the pool's buffers, or 0.
+// Applies the configuration, and takes ownership of it. Returns the size of the pool's buffers, or 0 if the pool refuses.
 guint gstgpu_apply_config(GstBufferPool *pool, GstStructure *config, GstCaps *caps, guint size, guint min, guint max);

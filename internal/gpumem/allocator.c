@@ -2,7 +2,8 @@
 #include "block.h"
 
 GType gstgpu_private_type(GType parent, const char *name, guint class_size, GClassInitFunc init, guint instance_size) {
-	// Any lock that all copies can name would do.
+	// Several plugins in the process may each have a copy of this code, and must not pick the same name. Any lock that they
+	// can all reach would prevent that, so the system allocator's is used.
 	GstAllocator *common = gst_allocator_find(GST_ALLOCATOR_SYSMEM);
 	GST_OBJECT_LOCK(common);
 	char numbered[64];

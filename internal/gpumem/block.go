@@ -21,7 +21,7 @@ import (
 // block is our GstMemory. It lives in C, and may belong to another Go runtime.
 type block C.GstGpuBlock
 
-// rootOf gives the block behind one of our memories, which may be a share of it.
+// rootOf gives the block behind one of our memories. For a memory from gst_memory_share, that is its parent.
 func rootOf(m *C.GstMemory) *block {
 	if m.parent != nil {
 		m = m.parent
@@ -38,13 +38,14 @@ func (b *block) isOn(d *device.Device) bool {
 		device.ContextHandle(b.head.context) == d.Context()
 }
 
-// backing is what the runtime that made a block keeps for it. Unlike the block, it may change between releases.
+// backing is the Go state of a block, which only the Go runtime that made the block can reach. Unlike the block's layout,
+// it may therefore change between releases.
 type backing struct {
 	dev    *device.Device
 	block  *block
 	events [C.GSTGPU_USES]*device.Event
 	free   func() error
-	// lent is set for a program's own memory.
+	// lent is set for memory that belongs to the application, and came in through [Wrap].
 	lent bool
 	// maker is set while the block's frame is promised.
 	maker atomic.Pointer[Maker]
@@ -63,8 +64,8 @@ func valueOf[T any](handle C.guintptr) T {
 	return v
 }
 
-// newBlock makes a block with no address yet. Its events hold the device open. free is called when the block
-// goes, and not after an error.
+// newBlock makes a block with no address yet. Its events hold the device open. free is called when the block is destroyed,
+// but not if newBlock fails.
 func newBlock(d *device.Device, size int, pinned bool, free func() error) (*block, error) {
 	o := &backing{dev: d, free: free}
 	for i := range o.events {
@@ -131,8 +132,9 @@ func gstgpuFree(owner C.guintptr) {
 		o.destroy()
 		return
 	}
-	// A program's memory comes and goes with each frame, so the streaming thread does not wait for it.
-	_, _ = o.block.pending(o.dev, true) // marks the streams now; destroy meets any failure again
+	// The application's memory is wrapped and freed once a frame. Waiting for the device each time would stall the
+	// streaming thread, so a goroutine does that.
+	_, _ = o.block.pending(o.dev, true) // records the events now; destroy reports any failure
 	go o.destroy()
 }
 
@@ -189,7 +191,8 @@ func (b *block) duplicate(offset, size int) (*block, error) {
 	return twin, nil
 }
 
-// withStream queues work on the block for a caller that has no stream.
+// withStream queues work on the block for a caller that has no stream. It takes a temporary stream, and orders that against
+// the block's other users.
 func (b *block) withStream(d *device.Device, write bool, work func(*device.Stream) error) error {
 	s, err := d.NewStream()
 	if err != nil {

@@ -39,7 +39,7 @@ typedef struct {
 	guint32 mirrored; // the host's copy of device memory is up to date
 	guint32 eager_write, eager_read;
 	GstGpuUse uses[GSTGPU_USES]; // the last writer, then the readers since
-	GWeakRef element; // whose pool it is from
+	GWeakRef element; // the element whose pool allocated the block
 	guintptr owner;
 	void (*release)(guintptr owner);
 } GstGpuBlock;
@@ -66,10 +66,10 @@ GstGpuBlock *gstgpu_block_new(gsize size, gboolean pinned, guintptr owner);
 // Whether a memory is a block of any copy of this code.
 gboolean gstgpu_is_block(GstMemory *);
 
-// The `release` of the blocks that this copy makes, by which it knows them.
+// Returns the function that this copy stores in `release` of its blocks. Comparing the two tells whether it made a block.
 gpointer gstgpu_block_release_function(void);
 
-// Registers a type for this copy alone, under the name and the first number that no other copy has taken.
+// Registers a GType for this copy alone. Its name is `name` followed by the first number that no other copy has taken.
 GType gstgpu_private_type(GType parent, const char *name, guint class_size, GClassInitFunc, guint instance_size);
 
 typedef enum { GSTGPU_POOL_SYSTEM, GSTGPU_POOL_PINNED, GSTGPU_POOL_DEVICE } GstGpuPoolKind;
@@ -77,5 +77,6 @@ typedef enum { GSTGPU_POOL_SYSTEM, GSTGPU_POOL_PINNED, GSTGPU_POOL_DEVICE } GstG
 // Whether a buffer is from a pool that makes as many as are asked for, so that holding it starves nobody.
 gboolean gstgpu_is_plentiful(GstBuffer *);
 
-// The owner is unused for system memory. Failures to allocate are posted on the element while it lives.
+// `owner` is a Go handle of the device, and is unused for system memory. Failures to allocate are posted on the element for
+// as long as that exists.
 GstBufferPool *gstgpu_pool_new(GstGpuPoolKind, GstElement *, guintptr owner);

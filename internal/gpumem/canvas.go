@@ -8,10 +8,11 @@ import (
 // Canvas is device memory for one frame. Only one stream uses it, so it needs no fence. The zero value is empty.
 type Canvas struct{ buffer *device.Buffer }
 
-// pitchAlign is the pool's.
+// pitchAlign matches PITCH_ALIGN in pool.c, so that a canvas has the same pitches as a pooled frame.
 const pitchAlign = 128
 
-// Planes lays a frame out, in new memory if there is too little. The same shape gives the same planes again.
+// Planes gives the planes of a frame of this shape, and first allocates new memory if the canvas is too small. The same
+// shape gives the same planes again.
 func (c *Canvas) Planes(s *device.Stream, shape *Shape) (planes convert.Planes, err error) {
 	size := 0
 	for i := range shape.Planes {

@@ -37,7 +37,7 @@ type description struct {
 	shape   Shape
 }
 
-// describeLayout also gives the layout of a buffer with no video meta. A tensor is tightly packed.
+// describeLayout is describe that also gives the layout of a buffer with no video meta. A tensor is tightly packed.
 func describeLayout(caps ref.Caps) (d description, l gstvideo.Layout, err error) {
 	if d, err = describe(caps); err == nil && d.tensor.Dims == nil {
 		l, err = gstvideo.DefaultLayout(caps)

@@ -13,12 +13,13 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// Editable reports whether a frame may be changed where it lies: nobody else has the buffer or its memory. A GL
-// texture may not, as the device reaches it only by copying all of it.
+// Editable reports whether a frame may be changed in place, which needs that nobody else has the buffer or its memory. A GL
+// texture is never editable, as the device reaches it only by copying all of it.
 func Editable(b ref.Buffer) bool { return C.gstgpu_is_editable((*C.GstBuffer)(b)) != 0 }
 
-// Edit has work read and change a frame that is [Editable]. The work keeps below the rows of above, and within those
-// of through. Those are all that cross, if the frame is in memory that the device cannot use in place.
+// Edit calls work to read and change a frame that is [Editable]. In each plane, work may touch only the rows from
+// above.Rows up to, but not including, through.Rows. If the device cannot use the memory in place, only that band of rows
+// is copied to the device and back.
 func (out *Output) Edit(b ref.Buffer, above, through Shape, work func(convert.Planes) error) (err error) {
 	p := &out.p
 	p.edits = true
@@ -74,8 +75,8 @@ func (in *Input) CopyTo(planes *convert.Planes, b ref.Buffer) error {
 	return cmp.Or(in.p.cross(planes), in.p.shut())
 }
 
-// Pool has buffers for an element that has agreed on no pool with downstream. They are laid out as their caps say, so
-// that any element can read them.
+// Pool supplies buffers to an element that has negotiated no pool with downstream. They have the default layout for their
+// caps, so that any element can read them.
 type Pool struct{ native *C.GstBufferPool }
 
 // NewPool gives an active pool for fixed caps. It allocates on demand.
@@ -95,7 +96,7 @@ func NewPool(el ref.Element, h *link.Holder, caps ref.Caps) (*Pool, error) {
 	return pool, nil
 }
 
-// Like gives a buffer with the flags and times of another. [Drop] gives it back.
+// Like gives a buffer from the pool, with the flags and timestamps of other. [Drop] gives it back.
 func (p *Pool) Like(other ref.Buffer) (ref.Buffer, error) {
 	b := C.gstgpu_acquire_like(p.native, (*C.GstBuffer)(other))
 	if b == nil {

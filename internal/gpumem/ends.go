@@ -96,7 +96,8 @@ func (out *Output) Begin(t *Target) (convert.Planes, error) {
 	return out.planes, nil
 }
 
-// End makes the work queued since Begin the buffer's contents. It waits only where the memory has no fence.
+// End makes the work queued since Begin the buffer's contents. The host waits for that work only if the buffer's kind of
+// memory has no way to make later users wait for it, as with ordinary system memory.
 func (out *Output) End() (err error) {
 	if out.p.reached > 0 && !out.inPlace {
 		err = out.p.cross(&out.planes)
@@ -107,8 +108,8 @@ func (out *Output) End() (err error) {
 // Close frees what the output keeps. The stream must still be open.
 func (out *Output) Close() error { return out.p.close() }
 
-// Transfer copies a frame between two ports of one stream and one shape. If either buffer is on the device, that
-// is a single copy.
+// Transfer copies a frame from an input to an output, which must have the same stream and shape. If either buffer is on the
+// device, that takes a single copy.
 func Transfer(in *Input, out *Output, src ref.Buffer, dst *Target) error {
 	from, to := &in.p, &out.p
 	if from.shape != to.shape {

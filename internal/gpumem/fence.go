@@ -12,10 +12,15 @@ import (
 	"github.com/gstgpu/gstgpu/device"
 )
 
-// Fences are lazy. A block notes the streams of its last writer and of the readers since, and while the next
-// user is on the same stream that is all. A user elsewhere records the event late, behind whatever that stream
-// has been given meanwhile, and so makes the block eager: the next frame's use records at once, and the
-// streams overlap. That lasts for as long as someone waits for each frame's event.
+// This file orders the streams that use a block, and records as few events as it can.
+//
+// A block notes the stream of its last writer, and those of the readers since. If the next user is on the same stream,
+// nothing more is needed. A user on another stream, or the host, needs an event, and records it on the noted stream at that
+// moment. Such a late event also waits for whatever else that stream has been given meanwhile. So the block becomes
+// "eager": the next frame's write or read records its event at once, which lets the streams overlap. The block stays eager
+// for as long as someone waits for each frame's event.
+//
+// Plugins from other releases apply these rules to the same blocks, so the meaning of the fields cannot change.
 
 // Plugins from other releases apply these rules to the same blocks, so the meaning of the fields cannot change.
 
@@ -28,19 +33,20 @@ type timing int
 const (
 	lazily timing = iota
 	now
-	// borrowed is now, on a stream whose handle may later mean another stream.
+	// borrowed records at once, like now, and is for the application's streams. One of those may be destroyed and its
+	// handle reused, so the handle is never compared or recorded on later.
 	borrowed
 )
 
 // synchronous reports whether work is done by the time it is queued, so that no fence is needed.
 func (b *block) synchronous() bool { return b.head.vendor == C.GST_GPU_VENDOR_CPU }
 
-// acquire takes a lock that all Go runtimes can share without a call to C. It is never held while the host
-// waits for the device.
+// acquire takes the block's spin lock, which all Go runtimes in the process can share without a call to C. It is never held
+// while the host waits for the device.
 func (b *block) acquire() {
 	for !atomic.CompareAndSwapUint32((*uint32)(unsafe.Pointer(&b.lock)), 0, 1) {
-		// A goroutine that wakes from a sleep runs ahead of the others, so waiters that only slept could keep every
-		// processor from the holder. Gosched goes to the back of the queue.
+		// Go runs a goroutine that wakes from a sleep ahead of the others. If the waiters only slept, they could occupy
+		// every processor and starve the lock's holder. Gosched sends this one to the back of the run queue.
 		runtime.Gosched()
 		time.Sleep(time.Microsecond)
 	}
@@ -55,13 +61,14 @@ func isOnStream(u *C.GstGpuUse, s *device.Stream) bool {
 // conflicts gives the uses that an access which is about to be made must follow.
 func (b *block) conflicts(write bool) []C.GstGpuUse {
 	if write {
-		b.eager_read = 0 // until a reader has to be waited for
+		b.eager_read = 0 // settle sets it again if this write has to wait for a reader
 		return b.uses[:]
 	}
 	return b.uses[:writer+1]
 }
 
-// settle makes sure that use i has its event recorded.
+// settle gives the event of use i, and records it if that has not been done yet. It also makes the block eager for that
+// kind of use, since someone needs the event.
 func (b *block) settle(d *device.Device, i int) (device.Event, error) {
 	u := &b.uses[i]
 	e := d.WrapEvent(device.EventHandle(u.event))
@@ -90,7 +97,7 @@ func (b *block) follow(s *device.Stream, i int) error {
 	return s.Wait(&e)
 }
 
-// order holds s back until the block may be read or written. A note follows once the work is queued.
+// order makes s wait until the block may be read or written. The caller then queues its work, and calls note.
 func (b *block) order(s *device.Stream, write bool) error {
 	if b.synchronous() {
 		return nil
@@ -113,7 +120,7 @@ func (b *block) order(s *device.Stream, write bool) error {
 	return nil
 }
 
-// note makes s, which has been ordered, the block's last writer or one of its readers.
+// note makes s the block's last writer, or one of its readers. The caller has called order and queued its work.
 func (b *block) note(s *device.Stream, write bool, when timing) error {
 	if b.synchronous() {
 		return nil
@@ -159,7 +166,7 @@ func (b *block) readerSlot(s *device.Stream) (int, error) {
 	if slot >= 0 {
 		return slot, nil
 	}
-	// With no room left, s waits for another reader and so stands for both.
+	// Every slot is taken. s waits for the reader in the last slot and replaces it, so whoever waits for s waits for both.
 	return len(b.uses) - 1, b.follow(s, len(b.uses)-1)
 }
 

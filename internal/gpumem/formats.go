@@ -57,7 +57,8 @@ func Holds(feature string, f convert.Format) bool {
 	return true
 }
 
-// Label gives caps the fields that belong to a kind of memory, and takes away those of other kinds.
+// Label sets the caps fields that only one kind of memory has, and removes those of other kinds. The only such field is
+// GL's texture-target.
 func Label(s gstcaps.Structure, feature string, output bool) {
 	s.Remove("texture-target")
 	switch {

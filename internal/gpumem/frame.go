@@ -72,7 +72,7 @@ func (f *Frame) describe(buffer *C.GstBuffer, caps ref.Caps) error {
 	return nil
 }
 
-// open opens the device and marks the moment that the frame is ready.
+// open opens the frame's device, and makes sure that the event Ready has been recorded.
 func (f *Frame) open() (err error) {
 	first := rootOf(f.where.parts[0].memory)
 	at := link.Address{Vendor: device.Vendor(first.head.vendor), ID: int(first.head.device_id), Native: device.ContextHandle(first.head.context)}
@@ -85,7 +85,7 @@ func (f *Frame) open() (err error) {
 	f.Ready = &f.ready
 	_, err = first.pending(f.Device, false)
 	for i := 1; err == nil && i < f.where.count; i++ {
-		// One event cannot stand for several memories.
+		// Ready covers only the first memory, so the host waits here for the others.
 		if b := rootOf(f.where.parts[i].memory); b.isOn(f.Device) {
 			err = b.await(f.Device, false)
 		} else {
@@ -106,7 +106,7 @@ func (f *Frame) Release() error {
 	if f.where.buffer == nil {
 		return nil
 	}
-	// The device goes first, as the memory may be what keeps an adopted context alive.
+	// The device is closed before the buffer is dropped, as the memory may be all that keeps an adopted context alive.
 	err := f.Device.Close()
 	C.gst_buffer_unref(f.where.buffer)
 	*f = Frame{}
@@ -123,7 +123,8 @@ func (f *Frame) ReleaseAfter(s *device.Stream) (err error) {
 		return errors.New("the frame was not released: the stream must be one of the frame's device")
 	}
 	for i := range f.where.count {
-		// A reader stands for the write before it, so it must follow that.
+		// Later work on a reader's stream is assumed to follow the last write, so s must wait for that write before it is
+		// noted.
 		b := rootOf(f.where.parts[i].memory)
 		err = errors.Join(err, b.order(s, false), b.note(s, false, borrowed))
 	}

@@ -9,7 +9,7 @@ GstGpuTexture gstgpu_gl_describe(GstMemory *memory) {
 	gst_gl_format_type_from_sized_gl_format(gl->tex_format, &format, &type);
 	guint texel = gst_gl_format_type_n_bytes(format, type);
 	gboolean plain = gl->tex_target == GST_GL_TEXTURE_TARGET_2D || gl->tex_target == GST_GL_TEXTURE_TARGET_RECTANGLE;
-	// The vendors register 1, 2 or 4 channels of whole bytes.
+	// CUDA and HIP can register only textures with 1, 2 or 4 channels of whole bytes.
 	gboolean whole = format == GST_GL_RED || format == GST_GL_RG || (format == GST_GL_RGBA && gl->tex_format != GST_GL_RGB10_A2);
 	// GStreamer cannot read the old luminance formats into a buffer.
 	gboolean readable = format != GST_GL_LUMINANCE && format != GST_GL_LUMINANCE_ALPHA;
@@ -46,7 +46,8 @@ gboolean gstgpu_gl_is_marked(GstGLContext *context, GQuark key) { return g_objec
 static GstMemory *pixel_buffer(GstMemory *memory) { return (GstMemory *)((GstGLMemoryPBO *)memory)->pbo; }
 
 guint gstgpu_gl_begin(GstMemory *memory, gboolean texture, GstMapFlags flags, GstMapInfo *map) {
-	// While an upload is due the buffer is the newer of the two, and no download is.
+	// Bring the pixel buffer up to date from the texture. This does nothing while an upload is pending, as the buffer is
+	// then the newer of the two.
 	if (!texture && (flags & GST_MAP_READ))
 		gst_gl_memory_pbo_download_transfer((GstGLMemoryPBO *)memory);
 	return gst_memory_map(texture ? memory : pixel_buffer(memory), map, flags | GST_MAP_GL) ? *(guint *)map->data : 0;
@@ -57,7 +58,8 @@ void gstgpu_gl_end(GstMemory *memory, gboolean texture, GstMapInfo *map) {
 	gst_memory_unmap(texture ? memory : pixel_buffer(memory), map);
 	if (!wrote)
 		return;
-	// The side that was not written is stale, whatever was due before.
+	// Of the texture and the pixel buffer, the one that was not written is now stale, whichever transfer was pending
+	// before.
 	GST_MINI_OBJECT_FLAG_UNSET(memory, GST_GL_BASE_MEMORY_TRANSFER_NEED_UPLOAD | GST_GL_BASE_MEMORY_TRANSFER_NEED_DOWNLOAD);
 	GST_MINI_OBJECT_FLAG_SET(memory, texture ? GST_GL_BASE_MEMORY_TRANSFER_NEED_DOWNLOAD : GST_GL_BASE_MEMORY_TRANSFER_NEED_UPLOAD);
 }

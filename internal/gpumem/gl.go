@@ -28,13 +28,14 @@ type registration struct {
 	context  *C.GstGLContext
 	resource *device.GraphicsResource // nil if only the host can reach the memory
 	texture  bool
-	last     device.StreamHandle // that used the resource; only the GL thread touches it
+	last     device.StreamHandle // the last stream to use the resource; only the GL thread touches it
 }
 
 // glCopy is a port's work for the GL thread. It is made once, so that a frame allocates nothing.
 type glCopy struct {
 	handle cgo.Handle
-	// key names a registration with this device in this runtime, and refusedKey a context that allows none.
+	// key is the qdata under which a GL memory keeps its registration for this device and this Go runtime. refusedKey marks
+	// a GL context that cannot share with the device.
 	key, refusedKey C.GQuark
 
 	what    *registration
@@ -114,7 +115,8 @@ func (p *port) syncMeta() *C.GstGLSyncMeta {
 	return (*C.GstGLSyncMeta)(unsafe.Pointer(C.gst_buffer_get_meta(p.buffer, C.gst_gl_sync_meta_api_get_type())))
 }
 
-// registered gives the part's registration, made at first sight. It is nil where the host must be used.
+// registered gives the part's registration, and makes one if the memory is new to us. It gives nil if the part must be
+// copied through the host.
 func (p *port) registered(m *part) (*registration, error) {
 	g, context := p.glState(), contextOf(m.memory)
 	if C.gstgpu_gl_is_marked(context, g.refusedKey) != 0 {
@@ -143,7 +145,7 @@ func (p *port) register(memory *C.GstMemory, t C.GstGpuTexture, fits bool) error
 	r := &registration{memory: memory, context: contextOf(memory)}
 	return onGLThread(r.context, func() (err error) {
 		if C.gstgpu_gl_registration(memory, p.gl.key) != 0 {
-			return nil // another branch of a tee came first
+			return nil // another branch of a tee has registered it meanwhile
 		}
 		if r.texture = t.target != 0 && fits; r.texture {
 			r.resource, err = p.dev.RegisterGLTexture(uint32(t.texture), uint32(t.target), device.ReadWrite)
@@ -157,7 +159,8 @@ func (p *port) register(memory *C.GstMemory, t C.GstGpuTexture, fits bool) error
 		case err == nil:
 			C.gstgpu_gl_set_registration(memory, p.gl.key, C.guintptr(cgo.NewHandle(r)))
 		case !isFault(err) && !errors.Is(err, device.ErrNoInterop):
-			// Drivers have many codes for a context that they do not know.
+			// Drivers report a GL context that they cannot share with by many different codes, so any other failure counts
+			// as that.
 			err = fmt.Errorf("%w: %w", device.ErrNoInterop, err)
 		}
 		return err
@@ -194,7 +197,8 @@ func (p *port) copyOnGLThread(g *glCopy) error {
 	if sync != nil && !p.write {
 		C.gst_gl_sync_meta_wait(sync, r.context)
 	}
-	// Mapping orders a stream with GL, but is not promised to order it with another stream.
+	// Mapping the resource orders our stream with GL, but the vendors do not promise to order it with the stream that used
+	// the resource last.
 	if last := p.dev.WrapStream(r.last); r.last != 0 && r.last != p.stream.Handle() {
 		if err := p.splice(&last, p.stream); err != nil {
 			return err

@@ -23,6 +23,7 @@ void gstgpu_gl_set_registration(GstMemory *, GQuark key, guintptr registration);
 gboolean gstgpu_gl_mark(GstGLContext *, GQuark key);
 gboolean gstgpu_gl_is_marked(GstGLContext *, GQuark key);
 
-// The rest run on the GL thread. A begin brings the texture or the pixel buffer up to date and gives its name, or 0.
+// These two run on the GL thread, around a copy. gstgpu_gl_begin maps the texture or the pixel buffer, brings it up to
+// date, and returns its GL name, or 0 on failure.
 guint gstgpu_gl_begin(GstMemory *, gboolean texture, GstMapFlags, GstMapInfo *);
 void gstgpu_gl_end(GstMemory *, gboolean texture, GstMapInfo *);

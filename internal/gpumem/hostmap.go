@@ -55,7 +55,8 @@ func (b *block) mapFor(flags C.GstMapFlags) (C.guint64, error) {
 	return b.address, b.await(o.dev, write)
 }
 
-// mapMirror gives a copy of device memory. A writer gets the contents too, as it may change only a part.
+// mapMirror gives the address of the host's copy of the block, and downloads it first if it is stale. It does so for a
+// writer too, which may change only a part.
 func (o *backing) mapMirror(write bool) (C.guint64, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -64,7 +65,8 @@ func (o *backing) mapMirror(write bool) (C.guint64, error) {
 		return 0, err
 	}
 	if o.mirror.bytes == nil {
-		// A program's memory lasts one frame, and the driver spins until the GPU is idle to free pinned memory.
+		// The mirror of the application's memory is not pinned: it lasts only one frame, and to free pinned memory the
+		// driver spins until the GPU is idle.
 		if o.mirror, err = newMirror(o.dev, int(b.memory().maxsize), !o.lent); err != nil {
 			return 0, err
 		}
@@ -72,7 +74,7 @@ func (o *backing) mapMirror(write bool) (C.guint64, error) {
 	if !b.setMirrored(true) {
 		err = b.withStream(o.dev, false, func(s *device.Stream) error { return o.mirror.fill(s, device.Pointer(b.address)) })
 	} else if write {
-		err = b.await(o.dev, false) // for the last upload from the mirror
+		err = b.await(o.dev, false) // the last upload may still be reading the mirror
 	}
 	if err != nil {
 		b.setMirrored(false)

@@ -87,7 +87,8 @@ func (blockKind) reach(p *port, m *part) error {
 func (blockKind) leave(p *port, m *part) error {
 	b, when := rootOf(m.memory), lazily
 	if p.dev.Adopted() && !b.isOurs() {
-		// This runtime destroys its streams when it leaves an adopted context, and the block may outlive that.
+		// The event cannot be left for later: this runtime destroys its streams when it closes an adopted context, and
+		// another runtime's block may outlive them.
 		when = now
 	}
 	return b.note(p.stream, p.write, when)
@@ -97,8 +98,8 @@ func (blockKind) pool(p *user, _ *C.GstBufferPool) (*C.GstBufferPool, error) {
 	return p.newPool(C.GSTGPU_POOL_DEVICE), nil
 }
 
-// peerKind is GStreamer's CUDA or HIP memory. Each memory has a stream, and its users rely on the order of that
-// stream or wait for it. So our work is spliced into it by two events.
+// peerKind is GStreamer's CUDA or HIP memory. Each such memory has a stream, and other elements either queue their work on
+// that stream or wait for it. So our stream waits for theirs before our work, and theirs waits for ours after it.
 type peerKind struct{ peer *link.Peer }
 
 // mapPeer is both GST_MAP_CUDA and GST_MAP_HIP.
@@ -128,7 +129,7 @@ func (k *peerKind) reach(p *port, m *part) (err error) {
 func (k *peerKind) leave(p *port, m *part) error {
 	defer m.unmap(p)
 	if m.stream == 0 {
-		// Users of memory with no stream take it to be complete.
+		// If the memory has no stream, other elements assume that all work on it is complete.
 		return p.stream.Sync()
 	}
 	theirs := p.dev.WrapStream(m.stream)
@@ -140,7 +141,7 @@ func (k *peerKind) leave(p *port, m *part) error {
 
 func (k *peerKind) pool(p *user, offered *C.GstBufferPool) (*C.GstBufferPool, error) {
 	if offered != nil && C.gst_buffer_pool_is_active(offered) == 0 && k.peer.PoolServes(ref.Pool(offered), p.dev) {
-		return retain(offered), nil // on the stream of its user, which then need not wait
+		return retain(offered), nil // its memory is on downstream's own stream, so downstream need not wait
 	}
 	owner := p.holder.Links().Owner(k.peer)
 	if owner == nil {

@@ -32,7 +32,8 @@ Contents gstgpu_contents_of(GstBuffer *buffer) {
 	for (guint i = 0; i < c.count; i++) {
 		c.memories[i] = gst_buffer_peek_memory(buffer, i);
 		c.kinds[i] = kind_of(c.memories[i]);
-		// For another library's GPU memory, the function is only the host's way in.
+		// With CUDA, HIP or GL memory, the meta's map function is only for access from the host. The device reaches the
+		// memory itself.
 		c.own_map &= c.kinds[i] == KIND_HOST || c.kinds[i] == KIND_BLOCK;
 	}
 	return c;

@@ -91,7 +91,7 @@ func (f *frame) partFor(m *C.GstMemory, k kind) *part {
 	return &f.parts[f.count-1]
 }
 
-// checkLayout replaces the layout by the meta's, if there is one, and holds it against the buffer's size.
+// checkLayout replaces the layout by the meta's, if there is one, and checks that every plane fits in the buffer's size.
 func checkLayout(l *gstvideo.Layout, meta *C.GstVideoMeta, shape *Shape, size int) error {
 	source := "caps"
 	if meta != nil {
@@ -101,7 +101,8 @@ func checkLayout(l *gstvideo.Layout, meta *C.GstVideoMeta, shape *Shape, size in
 		}
 	}
 	for i := range shape.Planes {
-		// A plane of one row has no use for a stride. A palette is one, to which GStreamer gives the stride of a colour.
+		// The stride of a plane with one row does not matter. A palette is such a plane, and GStreamer gives it the size of
+		// one colour as its stride, which the check below would refuse.
 		if shape.Rows[i] == 1 {
 			l.Stride[i] = max(l.Stride[i], shape.RowBytes[i])
 		}

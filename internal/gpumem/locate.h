@@ -15,7 +15,7 @@ typedef struct {
 	guint8 kinds[MAX_MEMORIES];
 } Contents;
 
-// One call brings all that a frame needs, and Go reads the rest from the structs.
+// Gathers all that Go needs to know about a buffer in one cgo call. Go reads the rest directly from the structs.
 Contents gstgpu_contents_of(GstBuffer *buffer);
 
 typedef struct {

@@ -1,5 +1,5 @@
-// Package gpumem is the device memory of video/x-raw(memory:GPUMemory), and the crossings between it and system,
-// GL, CUDA and HIP memory.
+// Package gpumem implements the device memory of video/x-raw(memory:GPUMemory), and moves frames between the device and
+// system, GL, CUDA and HIP memory.
 //
 // Elements reach their buffers through [Input] and [Output]. [Take] and [Wrap] are behind the public packages
 // memory and memory/raw.
@@ -52,7 +52,8 @@ func Usable(links *link.Set) []string {
 	})
 }
 
-// Withheld says why, if all that a neighbour wants is CUDA or HIP memory that is not [Usable]. Otherwise it is nil.
+// Withheld explains a failed negotiation: it gives an error if the wanted caps allow only CUDA or HIP memory that is not
+// [Usable], and otherwise nil.
 func Withheld(links *link.Set, wanted ref.Caps) (err error) {
 	for _, entry := range gstcaps.Entries(wanted) {
 		peer := peers[entry.Memory]

@@ -16,8 +16,8 @@ typedef struct {
 	GstVideoInfo info;
 	GstVideoAlignment alignment;
 
-	// In GStreamer 1.28 the parent's queue makes a system call for each buffer, to wake a waiter. Nobody waits for an
-	// unbounded pool, so its free buffers lie on this shelf instead.
+	// In GStreamer 1.28 the parent class's queue makes a system call for each buffer, to wake a waiter. Nobody ever waits
+	// for a pool with no maximum, so such a pool keeps its free buffers in a queue of its own, `shelf`.
 	gboolean unbounded;
 	GstAtomicQueue *shelf;
 } Pool;
@@ -42,7 +42,7 @@ static void align_pitches(GstVideoInfo *info) {
 	info->size = at;
 }
 
-// Frames leave GStreamer's default layout only for a user that reads video meta.
+// Chooses the frames' layout. It differs from GStreamer's default only if the pool's user reads video meta.
 static gboolean lay_out(Pool *pool, GstStructure *config, GstCaps *caps) {
 	gboolean meta = gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
 	if (!gst_video_info_from_caps(&pool->info, caps))
@@ -150,7 +150,7 @@ static gboolean pool_stop(GstBufferPool *base) {
 
 static void pool_finalize(GObject *object) {
 	Pool *pool = (Pool *)object;
-	pool_stop(&pool->parent); // for what a failed start left
+	pool_stop(&pool->parent); // frees any buffers that a failed start left on the shelf
 	gst_atomic_queue_unref(pool->shelf);
 	g_weak_ref_clear(&pool->element);
 	if (pool->kind != GSTGPU_POOL_SYSTEM)
@@ -173,7 +173,7 @@ gboolean gstgpu_is_plentiful(GstBuffer *buffer) {
 		return FALSE; // it may be one of a few that a decoder or a program lends
 	if (GST_BUFFER_POOL_GET_CLASS(buffer->pool)->release_buffer == pool_release)
 		return ((Pool *)buffer->pool)->unbounded;
-	// A pool with a way of its own to hand buffers out may have a fixed set, whatever its configuration says.
+	// A pool that overrides acquire_buffer may have a fixed set of buffers, whatever its configuration says.
 	if (GST_BUFFER_POOL_GET_CLASS(buffer->pool)->acquire_buffer != parent_class()->acquire_buffer)
 		return FALSE;
 	GstStructure *config = gst_buffer_pool_get_config(buffer->pool);

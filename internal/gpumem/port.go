@@ -15,13 +15,15 @@ import (
 	"github.com/gstgpu/gstgpu/internal/report"
 )
 
-// kind is a kind of memory.
+// kind is how one kind of memory (system, our own, CUDA or HIP, or GL) is reached and allocated.
 type kind interface {
-	// reach makes a part usable on the port's stream and says where it is. It may hand the part to another kind.
+	// reach makes a part usable on the port's stream, and fills in its place and address. It may change the part's kind, to
+	// fall back on a map for the host.
 	reach(p *port, m *part) error
 	// leave ends the use, once the work is queued.
 	leave(p *port, m *part) error
-	// pool gives a reference to a pool of such memory. It may take the one on offer, which may be nil.
+	// pool gives a reference to a pool of such memory. It may choose the pool that downstream offered, which is nil if
+	// there is none.
 	pool(p *user, offered *C.GstBufferPool) (*C.GstBufferPool, error)
 }
 
@@ -72,19 +74,21 @@ func FormOf(caps ref.Caps) (Form, error) {
 	return Form{d.shape, layout, kindOfCaps((*C.GstCaps)(caps)) == glKind{}}, nil
 }
 
-// Reshape changes how much of each buffer is read, for video meta that is larger than the caps.
+// Reshape changes how much of each buffer is read. It is for buffers whose video meta describes a larger frame than the
+// caps do.
 func (f *Form) Reshape(shape Shape) { f.shape = shape }
 
-// port is what Input and Output share. It is not safe for concurrent use.
+// port is the common part of Input and Output. It opens one buffer at a time for work on the element's stream, and copies
+// its planes if the device cannot use them in place. It is not safe for concurrent use.
 type port struct {
 	user
 	stream *device.Stream
 	write  bool
-	edits  bool // what is written is read first
+	edits  bool // the buffer is read as well as written
 
 	Form
 	frame
-	reached int // parts
+	reached int // how many parts have been reached and not yet left
 
 	scratch Canvas
 	event   *device.Event // for splice
@@ -95,7 +99,7 @@ func newPort(el ref.Element, h *link.Holder, s *device.Stream, write bool) port 
 	return port{user: user{el: el, holder: h, dev: s.Device()}, stream: s, write: write}
 }
 
-// open reaches every part of a buffer, or none.
+// open makes every part of a buffer usable, until shut. After an error, none is left open.
 func (p *port) open(b ref.Buffer) error {
 	if p.shape.Planes == 0 {
 		return report.Format.Wrap(errors.New("a buffer came before its caps: set caps upstream"))
@@ -144,7 +148,7 @@ func (p *port) inPlace() (planes convert.Planes, ok bool) {
 func (p *port) cross(other *convert.Planes) error {
 	for i := 0; i < p.shape.Planes; {
 		pl, count, next := p.planes[i], p.shape.Rows[i], i+1
-		// Planes that go on where the last one ended, on both sides, make one copy.
+		// Planes that directly follow one another, in both the source and the destination, are merged into one copy.
 		for ; next < p.shape.Planes && pl.part.place != inGL && p.shape.RowBytes[next] == p.shape.RowBytes[i] &&
 			p.planes[next] == (plane{pl.part, pl.skip + count*pl.pitch, pl.pitch}) &&
 			other[next] == (convert.Plane{Data: other[i].Data + device.Pointer(count*other[i].Pitch), Pitch: other[i].Pitch}); next++ {

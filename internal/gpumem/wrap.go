@@ -35,7 +35,8 @@ func Wrap(l Loan) (ref.Buffer, error) {
 	var offsets [4]C.gsize
 	var strides [4]C.gint
 	for first, at := 0, 0; first < shape.Planes; {
-		// Planes that adjoin share a memory. The bytes between others are not the program's to lend.
+		// Planes that adjoin share one memory. Others each get their own, as the bytes between them may not belong to the
+		// program.
 		last := first
 		for last+1 < shape.Planes && l.Planes[last+1].Data == l.Planes[last].Data+device.Pointer(l.Planes[last].Pitch*shape.Rows[last]) {
 			last++
@@ -68,7 +69,7 @@ func Wrap(l Loan) (ref.Buffer, error) {
 	return ref.Buffer(buffer), nil
 }
 
-// check gives the loan's shape, and a tensor its pitch.
+// check validates the loan and gives its shape. For a tensor, it also fills in the pitch.
 func (l *Loan) check(caps ref.Caps) (Shape, error) {
 	if l.Device == nil || l.Stream != nil && l.Stream.Device() != l.Device {
 		return Shape{}, errors.New("cannot wrap memory: set Device, and take any Stream from that device")
@@ -89,7 +90,7 @@ func (l *Loan) check(caps ref.Caps) (Shape, error) {
 	return d.shape, nil
 }
 
-// loan counts the blocks over a program's memory.
+// loan counts the blocks that wrap a program's memory, so that the program's Release is called when the last is freed.
 type loan struct {
 	blocks  atomic.Int32
 	release atomic.Pointer[func()]
@@ -109,7 +110,8 @@ func (l *loan) newBlock(d *device.Device, address device.Pointer, size int) (*bl
 	}
 	l.blocks.Add(1)
 	b.backing().lent = true
-	// Its life is one frame, so each reader marks its stream while that holds nothing later.
+	// The block lasts only one frame, so it starts eager (see fence.go): each reader records its event at once, before
+	// later work is queued on its stream.
 	b.address, b.eager_read = C.guint64(address), 1
 	b.head.memory.mini_object.flags |= C.GST_MEMORY_FLAG_READONLY
 	return b, nil

@@ -53,7 +53,7 @@ func Entries(caps ref.Caps) []Entry {
 	return entries
 }
 
-// Merge takes caps and returns them with a copy of the entry added, unless they cover it.
+// Merge takes ownership of caps, and returns them with a copy of the entry added, unless they already allow all of it.
 func Merge(caps ref.Caps, e Entry) ref.Caps {
 	var features *C.GstCapsFeatures
 	if e.Memory != SystemMemory {
@@ -94,13 +94,13 @@ func Within(part, all ref.Caps) bool {
 	return C.gst_caps_is_subset((*C.GstCaps)(part), (*C.GstCaps)(all)) != 0
 }
 
-// Join takes both, and returns the first followed by what the second adds.
+// Join takes ownership of both caps, and returns the first followed by whatever the second adds to them.
 func Join(first, second ref.Caps) ref.Caps {
 	return ref.Caps(C.gst_caps_merge((*C.GstCaps)(first), (*C.GstCaps)(second)))
 }
 
-// Filter gives those structures of caps that keep accepts, each of which it is lent as caps of its own. The caller
-// releases the result.
+// Filter gives the structures of caps that keep accepts. keep sees each as caps of one structure, which it only borrows.
+// The caller releases the result.
 func Filter(caps ref.Caps, keep func(one ref.Caps) bool) ref.Caps {
 	kept := C.gst_caps_new_empty()
 	for i := range C.gst_caps_get_size((*C.GstCaps)(caps)) {
@@ -113,7 +113,7 @@ func Filter(caps ref.Caps, keep func(one ref.Caps) bool) ref.Caps {
 	return ref.Caps(kept)
 }
 
-// AnyFeatures is how [Features] spells those that allow all others.
+// AnyFeatures is what [Features] gives for a structure that allows any caps features.
 const AnyFeatures = "ANY"
 
 // Features spells all the features of one structure of caps, such as "memory:SystemMemory, format:Interlaced".
@@ -123,5 +123,5 @@ func Features(caps ref.Caps, index int) string {
 	return C.GoString(text)
 }
 
-// First takes caps and returns them fixed to their first structure and values.
+// First takes ownership of caps, and returns them fixated to their first structure and values.
 func First(caps ref.Caps) ref.Caps { return ref.Caps(C.gst_caps_fixate((*C.GstCaps)(caps))) }

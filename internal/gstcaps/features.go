@@ -5,8 +5,8 @@ import "C"
 
 import "github.com/gstgpu/gstgpu/internal/ref"
 
-// Naming gives those structures of caps that have a feature by name, rather than by allowing any. The caller releases
-// the result.
+// Naming gives the structures of caps that list a feature explicitly. Structures whose features are ANY do not count. The
+// caller releases the result.
 func Naming(caps ref.Caps, feature string) ref.Caps {
 	name := cstr(feature)
 	return Filter(caps, func(one ref.Caps) bool {
@@ -15,7 +15,8 @@ func Naming(caps ref.Caps, feature string) ref.Caps {
 	})
 }
 
-// WithFeature gives a copy of caps whose every structure has a feature, or lacks it. The caller releases it.
+// WithFeature gives a copy of caps with a feature added to every structure or, if has is false, removed from every one.
+// Structures whose features are ANY stay as they are. The caller releases the result.
 func WithFeature(caps ref.Caps, feature string, has bool) ref.Caps {
 	changed, name := C.gst_caps_copy((*C.GstCaps)(caps)), cstr(feature)
 	for i := range C.gst_caps_get_size(changed) {
@@ -30,7 +31,8 @@ func WithFeature(caps ref.Caps, feature string, has bool) ref.Caps {
 	return ref.Caps(changed)
 }
 
-// Append takes both, and returns the first followed by the second. Unlike [Join], it does not look for repeats.
+// Append takes ownership of both caps, and returns the first followed by the second. Unlike [Join], it does not look for
+// repeats.
 func Append(first, second ref.Caps) ref.Caps {
 	C.gst_caps_append((*C.GstCaps)(first), (*C.GstCaps)(second))
 	return first

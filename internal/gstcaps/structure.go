@@ -158,7 +158,7 @@ func (s Structure) Set(fields string) {
 	s.CopyFields(parsed, parsed.Fields()...)
 }
 
-// CopyFields sets those of the fields that from has.
+// CopyFields copies the named fields from another structure, and skips any that it lacks.
 func (s Structure) CopyFields(from Structure, fields ...string) {
 	for _, field := range fields {
 		if v := from.value(field); v != nil {

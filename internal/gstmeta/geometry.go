@@ -73,7 +73,8 @@ func (g Geometry) Inverse() [2][3]float64 {
 	return m
 }
 
-// SwapsFields reports whether the input's even rows become the output's odd ones. A quarter turn leaves no fields.
+// SwapsFields reports whether the input's even rows become the output's odd ones. It is false for a turn that swaps the
+// axes, after which the rows no longer form fields.
 func (g Geometry) SwapsFields() bool {
 	first := g.From.Min.Y
 	if g.Turn == convert.FlipVertical || g.Turn == convert.Rotate180 {

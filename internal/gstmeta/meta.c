@@ -5,8 +5,8 @@ static gboolean copy_meta(GstBuffer *dst, GstMeta *meta, GstBuffer *src) {
 	return meta->info->transform_func(dst, meta, src, _gst_meta_transform_copy, &all);
 }
 
-// move_span maps a box, as offsets from the corner of from, to one axis of the output. It reports whether any of it is
-// within the output's length.
+// move_span maps a box, given relative to the corner of MetaMove's `from`, to a start and a size along one axis of the
+// output. `row` is that axis's row of the matrix. It reports whether any of the box lies between 0 and `length`.
 static gboolean move_span(const double row[3], const gint64 box[4], int origin, int length, guint *start, guint *size) {
 	double a = row[0] * box[0] + row[1] * box[1] + row[2], b = row[0] * box[2] + row[1] * box[3] + row[2];
 	gint64 low = MAX(MIN(MIN(a, b) + 0.5, MAX(a, b) - 0.5), 0), high = MAX(MAX(a, b) + 0.5, low + 1);
@@ -95,7 +95,8 @@ GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m) {
 	gpointer state = NULL;
 	GType interest = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
 	for (GstMeta *meta; (meta = gst_buffer_iterate_meta(src, &state));) {
-		// Analytics belong to the frame, although they call themselves pooled whenever their buffer is.
+		// The analytics meta describes the frame, yet it is flagged as pooled whenever its buffer is, so carry_meta would
+		// drop it.
 		if (meta->info->api != interest && g_str_equal(g_type_name(meta->info->api), "GstAnalyticsRelationMetaAPI"))
 			analytics = meta;
 		else

@@ -20,7 +20,8 @@ type Change struct {
 	Geometry
 	// Recoloured says that the pixels' values changed, and Cropped that the crop meta was applied.
 	Recoloured, Cropped bool
-	// Warp, if set, moves regions and detections in place of the geometry. Other metas that have a place are left behind.
+	// Warp, if set, is used instead of Geometry to move regions of interest and detections. Other metas that depend on the
+	// picture's size or orientation are then dropped.
 	Warp Warp
 }
 
@@ -84,8 +85,8 @@ func cbool(b bool) C.gboolean {
 	return 0
 }
 
-// OrderFields sets the flag that says which field of an interlaced frame is the earlier, on a buffer that has its input's
-// flags. topFirst says that the input's caps overrule those.
+// OrderFields sets or clears the top-field-first flag of an interlaced output buffer, which already has its input's flags.
+// topFirst says that the input's caps declare top field first, whatever the flag says.
 func OrderFields(b ref.Buffer, topFirst bool, g Geometry) {
 	buffer := (*C.GstBuffer)(b)
 	if (topFirst || C.gst_buffer_has_flags(buffer, C.GST_VIDEO_BUFFER_FLAG_TFF) != 0) != g.SwapsFields() {

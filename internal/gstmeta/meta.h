@@ -16,5 +16,6 @@ GstMeta *gstgpu_carry_metas(GstBuffer *dst, GstBuffer *src, MetaMove m);
 // Whether this GStreamer can carry analytics to a buffer that has some already, as 1.28 can.
 gboolean gstgpu_analytics_merge(void);
 
-// Has the analytics library carry its meta. It returns TRUE if that has moved it too.
+// Has the analytics library copy its meta to dst. Returns TRUE if the library has also moved the detections with the
+// picture.
 gboolean gstgpu_carry_analytics(GstBuffer *dst, GstMeta *meta, GstBuffer *src, MetaMove m);

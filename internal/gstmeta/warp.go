@@ -8,9 +8,11 @@ import (
 // Warp gives the place in the output of a rectangle of the input, which is empty if none of it shows.
 type Warp func(image.Rectangle) image.Rectangle
 
-// WarpOf gives the warp that puts a box around wherever move takes a rectangle, cut to the frame.
+// WarpOf makes a Warp from a function that moves points. A rectangle becomes the bounding box of its moved points, cut to
+// the frame.
 func WarpOf(move func(x, y float64) (toX, toY float64, ok bool), frame image.Rectangle) Warp {
-	// A lens bends the sides, so the corners are not enough. slack keeps an exact turn from growing by its rounding.
+	// A lens bends a rectangle's sides, so a grid of points is moved, and not only the corners. slack stops floating-point
+	// error from adding a pixel to a box whose edges fall on whole pixels, as after a quarter turn.
 	const steps, slack = 8, 1e-3
 	return func(r image.Rectangle) image.Rectangle {
 		left, top, right, bottom := math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)

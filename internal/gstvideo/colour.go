@@ -14,8 +14,8 @@ import (
 // unspecified is H.273's code for an unknown matrix, transfer function or set of primaries.
 const unspecified = 2
 
-// colourOf reads the colorimetry from the caps themselves. GStreamer's own reading, which info has, drops all four
-// parts of it when the matrix alone is unknown, and with them full range and HDR.
+// colourOf reads the colorimetry from the caps themselves, and not from info. When only the matrix is unknown, GStreamer
+// discards the range, transfer function and primaries too, which would lose full range and HDR.
 func colourOf(caps ref.Caps, info *C.GstVideoInfo) convert.Colour {
 	c := statedColour(caps, info)
 	if lacksMatrix(c, info) {
@@ -54,7 +54,8 @@ func lacksMatrix(c convert.Colour, info *C.GstVideoInfo) bool {
 	return isYUV(info) && (c.Matrix == unspecified || c.Matrix == 0)
 }
 
-// likelyMatrix is the matrix of the standard that the rest of a colour belongs to, or else the usual one for its size.
+// likelyMatrix guesses a missing matrix from the standard that the primaries and transfer function belong to. Failing that
+// it gives usual, which is GStreamer's default for the picture's size.
 func likelyMatrix(c convert.Colour, usual convert.Matrix) convert.Matrix {
 	const bt470bg, smpte170m = 5, 6
 	hdr := c.Transfer == convert.TransferPQ || c.Transfer == convert.TransferHLG
@@ -71,8 +72,8 @@ func likelyMatrix(c convert.Colour, usual convert.Matrix) convert.Matrix {
 
 var matrixNames = map[convert.Matrix]string{convert.MatrixBT601: "BT.601", convert.MatrixBT709: "BT.709", convert.MatrixBT2020: "BT.2020"}
 
-// Guess says what [Picture] has to guess about fixed caps that tell only a part of their colour. It is nil for caps
-// that tell all that matters, and for those that tell nothing, which have GStreamer's defaults.
+// Guess gives a warning that says what [Picture] has to assume, for fixed caps that state only a part of their colorimetry.
+// It is nil for caps that state all that matters, and for caps that state nothing and so get GStreamer's defaults.
 func Guess(caps ref.Caps) error {
 	info, err := videoInfo(caps)
 	if err != nil {

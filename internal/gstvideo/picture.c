@@ -5,7 +5,8 @@
 void gstgpu_stated_colorimetry(const GstCaps *caps, GstVideoColorimetry *colorimetry) {
 	const char *text = gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry");
 	GstVideoColorimetry stated = *colorimetry;
-	// On YUV, the name sRGB is left over from an RGB picture, and the element that converted it took the default.
+	// colorimetry=sRGB is ignored. On YUV caps it is left over from an RGB picture, and the element that converted that
+	// picture used the default colorimetry.
 	if (text && strcmp(text, GST_VIDEO_COLORIMETRY_SRGB) != 0 && gst_video_colorimetry_from_string(&stated, text))
 		*colorimetry = stated;
 }

@@ -6,5 +6,6 @@
 // Replaces the colorimetry by the one that the caps spell, if they spell one.
 void gstgpu_stated_colorimetry(const GstCaps *caps, GstVideoColorimetry *colorimetry);
 
-// Is MaxCLL, or else the mastering display's peak, or else 0. A value that cannot be true is passed over.
+// Returns the peak brightness in nits: MaxCLL, or else the mastering display's peak, or else 0. Implausible values are
+// skipped.
 double gstgpu_peak_nits(const GstCaps *caps);

@@ -13,7 +13,7 @@ import (
 // Info describes a processor.
 type Info struct {
 	Name string
-	// Identity differs between processors unless code built with -march=native on one runs on the other.
+	// Identity is equal for two processors only if code built with -march=native on one also runs on the other.
 	Identity string
 }
 

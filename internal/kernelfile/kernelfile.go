@@ -10,12 +10,12 @@ import (
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
 )
 
-// Kernel is clean source, and what it needs.
+// Kernel is a user's kernel, with what it needs from the element. Source has been through [kerneltext.Clean].
 type Kernel struct {
 	Name, Source string
-	// Raw says that it defines planes, and Component that it defines component.
+	// Raw says that the source defines the function planes, and Component that it defines the function component.
 	Raw, Component bool
-	// These are its declarations.
+	// These come from the "// param" lines of the source.
 	Params []convert.Param
 	Frames []kerneltext.Frame
 	Files  []kerneltext.File
@@ -31,7 +31,7 @@ func Plain(name, source string) *Kernel {
 	}
 }
 
-// Parse describes a kernel with its declarations. It gives a kernel with an error too.
+// Parse describes a kernel with its declarations. Even with an error, the kernel that it gives is not nil.
 func Parse(name, source string) (*Kernel, error) {
 	k := Plain(name, source)
 	declared, err := kerneltext.Params(name, source)
@@ -51,11 +51,12 @@ func (k *Kernel) KeepsFormat() bool { return k.Raw || k.Component }
 type Moment struct {
 	Time  time.Duration
 	Frame int64
-	// Frames has a picture for each of the kernel's. Where it has none, the input's stands in.
+	// Frames describes the picture for each entry of [Kernel.Frames]. Entries that it lacks are taken to be like the input.
 	Frames []convert.Picture
 }
 
-// Effect gives the work for one frame. The kernel gets p.time and p.frame if it reads them, and nothing else has their names.
+// Effect gives the work for one frame. The kernel gets p.time and p.frame if it reads them, unless a parameter or member
+// already has that name.
 func (k *Kernel) Effect(in, out convert.Picture, params []convert.Param, members []convert.Member, now Moment) convert.Effect {
 	e := convert.Effect{In: in, Out: out, Name: k.Name, Source: k.Source, Raw: k.Raw, Params: slices.Clip(params), Members: slices.Clip(members)}
 	for i, f := range k.Frames {

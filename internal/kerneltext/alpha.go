@@ -8,7 +8,8 @@ import (
 
 var (
 	alphaKept = regexp.MustCompile(`(?m)^\s*//\s*alpha\s*=\s*kept\b`)
-	// hiding matches what could hide any code: a macro that is more than a number, and a file of the user's.
+	// hiding matches directives that could bring in code which this analysis does not see: a macro that is more than a
+	// number, and an #include of one of the user's files.
 	hiding    = regexp.MustCompile(`(?m)^\s*#\s*(define\s+\w+(\(|[ \t].*[^\s\d.fF()*/+-])|include\s*")`)
 	pixelBody = regexp.MustCompile(`\bfloat4\s+pixel\s*\([^{};]*\{`)
 	word      = regexp.MustCompile(`[A-Za-z_]\w*|\.?\d[\w.]*|\+\+|--|&&|[-+*/%&|^<>=!]=|\S`)
@@ -45,7 +46,7 @@ func (w words) at(i int) string {
 	return w[i]
 }
 
-// until gives the words before the first of some ends that is outside any brackets.
+// until gives the tokens up to the first one that is among ends and outside any brackets.
 func (w words) until(ends ...string) words {
 	depth := 0
 	for i, s := range w {

@@ -45,7 +45,8 @@ func Code(source string) string {
 	return branches(source, func(condition string, _ map[string]string) truth { return literal(condition) })
 }
 
-// likelyCode is [Code] that also decides the tests of one macro, by guessing that only the source defines any.
+// likelyCode is [Code] that also decides conditions that test a single macro, such as #ifdef X. It assumes that no macros
+// are defined but the source's own.
 func likelyCode(source string) string {
 	return branches(source, func(condition string, macros map[string]string) truth {
 		m := macroTest.FindStringSubmatch(condition)
@@ -63,7 +64,8 @@ func likelyCode(source string) string {
 	})
 }
 
-// branches drops the comments, and the lines under conditions that decide rules out. Conditionals themselves stay.
+// branches drops the comments, and every branch that cannot be taken, going by what decide says of each condition. The #if,
+// #else and #endif lines themselves stay.
 func branches(source string, decide func(condition string, macros map[string]string) truth) string {
 	source = commentOrLiteral.ReplaceAllStringFunc(source, func(s string) string {
 		if s[0] == '/' {

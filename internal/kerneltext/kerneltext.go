@@ -29,8 +29,9 @@ type Param struct {
 
 var (
 	declaration = regexp.MustCompile(`^\s*//\s*param\s+([A-Za-z_]\w*)\s*=(.*)`)
-	// description is where words start after the number: at a colon, a comment, or a space before a letter or a bracket.
-	// Anything else, such as the rest of "1 + 2" or "16:9", counts as part of the number, and so is not passed over.
+	// description matches the start of the text that follows a parameter's default: a colon, a comment, or a space before a
+	// letter or a bracket. Anything else, such as the rest of "1 + 2" or "16:9", counts as part of the number, and so gives
+	// an error instead of being silently ignored.
 	description = regexp.MustCompile(`[;,]?\s*(?:$|:(?:$|\D|\d+\s+\pL)|//|/\*)|[;,]?\s+(?:[-–—#]+\s*)?[\pL(\[]`)
 	anySpace    = regexp.MustCompile(`\p{Zs}`)
 )

@@ -21,7 +21,8 @@ const (
 	maxInput   = 7
 )
 
-// Frame is a parameter that is another frame: so many before the one in hand, or if that is 0, that of a further input.
+// Frame is a parameter that stands for another video frame. If Earlier is above 0, it is the frame that many before the
+// current one. Otherwise it is the frame of the element's extra input number Input.
 type Frame struct {
 	Name           string
 	Earlier, Input int

@@ -22,7 +22,8 @@ type Address struct {
 	Native device.ContextHandle
 	// cuda is the GstCudaContext that keeps Native alive, if there is one. It is borrowed.
 	cuda Owner
-	// provisional says that nobody chose this device for our elements, so they may leave it for their decoder's.
+	// provisional says that the device is only a default, which nobody chose for our elements. They may therefore move to
+	// the device that their decoder uses.
 	provisional bool
 }
 
@@ -65,7 +66,8 @@ func (a Address) Open() (*device.Device, error) {
 	if a.Native == 0 {
 		return device.Open(a.Vendor, a.ID)
 	}
-	// Our own wrapper holds the device open. If the device held the wrapper in turn, neither would ever go.
+	// A GstCudaContext that we made ourselves holds the device open. If the device held a reference to it in turn, neither
+	// would ever be freed.
 	if a.cuda == nil || isWrapper(a.cuda, a.Native) {
 		return device.Adopt(a.Vendor, a.Native, nil)
 	}

@@ -17,7 +17,7 @@ import (
 // GLContext is a borrowed GstGLContext.
 type GLContext unsafe.Pointer
 
-// glObjects holds a reference to each that is not nil.
+// glObjects is an element's GL display and contexts. It holds a reference to each that is not nil.
 type glObjects struct {
 	display      *C.GstGLDisplay
 	app, context *C.GstGLContext

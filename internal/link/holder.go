@@ -56,7 +56,8 @@ func (h *Holder) Ensure(el ref.Element) (*device.Device, error) {
 		return nil, err
 	}
 	if links == nil && decoder != -1 {
-		// If we cannot use the decoder's GPU, the ordinary search says why.
+		// A failure is ignored here: the ordinary search below then runs, and reports its own error if it finds no device
+		// either.
 		if d, err := device.Open(device.NVIDIA, decoder); err == nil {
 			links = NewSet(el, d, Address{provisional: true})
 		}
@@ -90,8 +91,8 @@ func (h *Holder) Ensure(el ref.Element) (*device.Device, error) {
 	return links.Device(), nil
 }
 
-// find opens the first suitable device that is on offer, and says in which type of context it was. Unless
-// decoder is -1, it is the NVIDIA GPU that feeds the element, and only a device that someone chose comes before that.
+// find opens the first suitable device that a context offers, and says which type of context that was. decoder is the
+// NVIDIA GPU that feeds the element, or -1. An offer of another NVIDIA GPU is declined if it is only provisional.
 func find(el ref.Element, vendor device.Vendor, id, decoder int) (links *Set, contextType string, err error) {
 	take := func(c ref.Context) bool {
 		at, unreadable := Read(c)
@@ -125,9 +126,9 @@ func find(el ref.Element, vendor device.Vendor, id, decoder int) (links *Set, co
 	return nil, "", nil
 }
 
-// Upstream opens the device that the element upstream of a sink pad names in a context of this type, if the holder
-// should move there: it is another of the same vendor, and nobody chose the present one. Otherwise it gives nil.
-// The result is for [Holder.Replace].
+// Upstream asks the element upstream of a sink pad for a context of this type, and opens the device that it names if the
+// holder should move there. It should if the present device is provisional, and upstream has another device or context of
+// the same vendor. Otherwise Upstream gives nil. Pass the result to [Holder.Replace].
 func (h *Holder) Upstream(sink ref.Pad, contextType string) (better *Set, err error) {
 	now := h.Links()
 	if now == nil || !now.provisional || contextType == "" {

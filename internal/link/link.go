@@ -25,7 +25,8 @@ type Set struct {
 	gl     glObjects
 }
 
-// NewSet takes over d, which was opened from the address, or else by the element itself if that names none.
+// NewSet takes ownership of d. from is the address that d was opened from. If the element opened d itself, from names no
+// device and only says whether the choice is provisional.
 func NewSet(el ref.Element, d *device.Device, from Address) *Set {
 	s := &Set{el: el, dev: d, provisional: from.provisional, owners: map[*Peer]Owner{}}
 	if CUDA.Serves(from.cuda, d) {

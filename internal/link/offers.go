@@ -18,7 +18,7 @@ func Keep(el ref.Element, c ref.Context) {
 // Forget drops the kept contexts that are not persistent.
 func Forget(el ref.Element) { C.gstgpu_forget_offers((*C.GstElement)(el)) }
 
-// Kept shows take each kept context of a type, newest first, until it returns true.
+// Kept calls take with each kept context of a type, newest first, until take returns true. It reports whether take did.
 func Kept(el ref.Element, contextType string, take func(ref.Context) bool) (taken bool) {
 	name := C.CString(contextType)
 	defer C.free(unsafe.Pointer(name))
@@ -30,8 +30,8 @@ func Kept(el ref.Element, contextType string, take func(ref.Context) bool) (take
 	return taken
 }
 
-// Find is [Kept], then asks downstream, upstream and the application in turn. The element's
-// set_context must call [Keep].
+// Find tries [Kept]. Until take accepts a context, it then asks downstream, upstream and the application in turn, and tries
+// again after each. The answers arrive through the element's set_context, which must call [Keep].
 func Find(el ref.Element, contextType string, take func(ref.Context) bool) bool {
 	name := C.CString(contextType)
 	defer C.free(unsafe.Pointer(name))

@@ -16,5 +16,6 @@ void gstgpu_ask_upstream(GstElement *el, char *type);
 
 void gstgpu_ask_application(GstElement *el, char *type);
 
-// As a have-context message would, but without one: the outermost bin then answers need-context.
+// Stores the context on the outermost bin, unless that has one of the type already, so that the bin answers later
+// need-context messages with it. A have-context message would do the same, but this posts none.
 void gstgpu_leave_with_bin(GstElement *el, GstContext *context);

@@ -72,7 +72,8 @@ GstObject *gstgpu_peer_from_context(GstContext *context, const char *field, cons
 }
 
 GstContext *gstgpu_peer_context(GstGpuPeer *peer, GstObject *owner) {
-	// Theirs is persistent, and would hold the device open after the pipeline has stopped.
+	// The library's own context is persistent, and would hold the device open after the pipeline has stopped. So its fields
+	// are copied into one that is not.
 	GstContext *theirs = peer->context_new(owner);
 	GstContext *context = gst_context_new(gst_context_get_context_type(theirs), FALSE);
 	const GstStructure *fields = gst_context_get_structure(theirs);

@@ -32,7 +32,7 @@ type Peer struct {
 	// ContextType is the type of the GstContext that holds the library's object for a device.
 	ContextType      string
 	field, ownerType string
-	// These are for a user who lacks the library. since is the first release of GStreamer that will do.
+	// These are for the error message when the library is missing. since is the first release of GStreamer that will do.
 	name, library, since string
 	// functions gives nil where the library is missing.
 	functions func() *C.GstGpuPeer
@@ -104,8 +104,8 @@ func (p *Peer) Unusable(d *device.Device) error {
 		p.name, p.library, info.Vendor, info.ID, info.Name, p.since))
 }
 
-// WorksElsewhere reports whether the element upstream of a sink pad has the peer's object for a device, and its
-// memory cannot be used on d.
+// WorksElsewhere reports whether the element upstream of a sink pad uses this library on another device or in another
+// context, so that its memory cannot be used on d.
 func (p *Peer) WorksElsewhere(sink ref.Pad, d *device.Device) (elsewhere bool) {
 	askUpstream(sink, p.ContextType, func(c ref.Context) {
 		theirs := p.owner(c)
@@ -207,7 +207,8 @@ func (p *Peer) Stream(m Memory) device.StreamHandle {
 	return device.StreamHandle(C.gstgpu_peer_stream(p.functions(), (*C.GstMemory)(m)))
 }
 
-// Written tells the peer that the memory's stream now ends with a write. CUDA memory knows that from its map flags.
+// Written tells the library that a write has just been queued on the memory's stream. Only HIP needs that: CUDA memory
+// learns it from the flags of the map.
 func (p *Peer) Written(m Memory) error {
 	if C.gstgpu_peer_written(p.functions(), (*C.GstMemory)(m)) == 0 {
 		return errors.New("libgsthip could not record an event: GST_DEBUG=hip*:3 shows why")

@@ -14,7 +14,8 @@ import (
 // that decoder has no context to ask for yet.
 func upstreamGPU(el ref.Element) int { return int(C.gstgpu_upstream_gpu((*C.GstElement)(el))) }
 
-// askUpstream lends use the context of a type with which the peer of a sink pad answers, if it does.
+// askUpstream queries the peer of a sink pad for a context of a type. If the peer answers, it calls use with the context,
+// which is valid only during the call.
 func askUpstream(sink ref.Pad, contextType string, use func(ref.Context)) {
 	name := C.CString(contextType)
 	defer C.free(unsafe.Pointer(name))

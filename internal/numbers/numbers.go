@@ -17,8 +17,8 @@ var (
 	withSuffix = regexp.MustCompile(`^(.*[\d.])[fFuU]$`)
 )
 
-// Parse reads one number that a float can hold, such as 0.5, 5e-1, 0.5f, 1/2, 0xff336699 or (double)0.5.
-// Its error starts with the text, to follow the name of a setting.
+// Parse reads one number that a float can hold, such as 0.5, 5e-1, 0.5f, 1/2, 0xff336699 or (double)0.5. Its error message
+// starts with the quoted text, so that a caller can put the name of a setting before it.
 func Parse(text string) (float64, error) {
 	text = strings.TrimSpace(text)
 	above, below, isFraction := strings.Cut(typeName.ReplaceAllString(text, ""), "/")

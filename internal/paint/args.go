@@ -56,10 +56,10 @@ type launchArgs struct {
 	column, row, gridX, gridY    int32
 	aligned, premultiplied       int32
 	fromAYUV, fromRGB            [3][4]float32
-	// The Light of the canvas follows.
+	// On the device, the bytes of [canvas.Canvas.Light] follow this struct.
 }
 
-// detailUnit is the bytes that a mark's detail counts in.
+// detailUnit is the unit, in bytes, of the offset in mark.detail.
 const detailUnit = 8
 
 // bytesOf views values as the device is to have them.

@@ -42,7 +42,8 @@ func (a *Atlas) Add(mask *image.Alpha) (_ Piece, added bool) {
 // Bytes is how much the atlas holds.
 func (a *Atlas) Bytes() int { return len(a.coverage) }
 
-// Clear ends the use of all pieces, but for frames that have been run.
+// Clear empties the atlas, which makes all its pieces invalid. Frames that [Painter.Run] has already queued are not
+// affected.
 func (a *Atlas) Clear() { a.coverage, a.sent = a.coverage[:0], 0 }
 
 func (a *Atlas) send(s *device.Stream, to *memory) error {

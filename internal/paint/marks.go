@@ -24,7 +24,8 @@ func setCorners(to *[4]uint16, r image.Rectangle) {
 	to[0], to[1], to[2], to[3] = uint16(r.Min.X), uint16(r.Min.Y), uint16(r.Max.X), uint16(r.Max.Y)
 }
 
-// add lists a mark whose rectangle is in the frame and not empty. Its details must follow.
+// add appends a mark whose rectangle is in the frame and not empty. If the mark has details, the caller must append them to
+// p.details before it adds another.
 func (p *Painter) add(kind markKind, r image.Rectangle) *mark {
 	if len(p.marks) == 0 {
 		p.touched = r
@@ -50,8 +51,8 @@ func (p *Painter) Outline(r image.Rectangle, width int, ink Ink) {
 // MaxPieces is the most that one line of text is made of.
 const MaxPieces = math.MaxUint8
 
-// Text draws pieces side by side from the corner of a rectangle, which must not be left of the frame or above it. The
-// rest of the rectangle is paper.
+// Text draws pieces side by side from the top left corner of a rectangle, which must not be left of the frame or above it.
+// The letters have the colour ink, and the rest of the rectangle has the colour paper.
 func (p *Painter) Text(r image.Rectangle, pieces []Piece, ink, paper Ink) {
 	if r = r.Intersect(p.Bounds()); !r.Empty() {
 		pieces = pieces[:min(len(pieces), MaxPieces)]
@@ -61,7 +62,7 @@ func (p *Painter) Text(r image.Rectangle, pieces []Piece, ink, paper Ink) {
 	}
 }
 
-// cover gives the part of the frame that holds every sample of a rectangle's pixels.
+// cover grows a rectangle to take in every pixel that shares a chroma sample with it, and cuts it to the frame.
 func (p *Painter) cover(r image.Rectangle) image.Rectangle {
 	if r = r.Intersect(p.Bounds()); r.Empty() {
 		return r

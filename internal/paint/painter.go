@@ -34,11 +34,11 @@ type Painter struct {
 	marks   []mark
 	details []byte
 	touched image.Rectangle
-	// cells counts those of all marks that hide something, and hiding the marks up to the last such.
+	// cells counts the cells of all marks that pixelate or blur. hiding is one more than the index of the last such mark.
 	cells, hiding int
 
 	list, atlas, means memory
-	listed             []byte // what list holds
+	listed             []byte // the host's copy of the bytes in list
 	args               []byte
 }
 
@@ -73,14 +73,14 @@ func (p *Painter) Bounds() image.Rectangle {
 	return image.Rect(0, 0, p.picture.Width, p.picture.Height)
 }
 
-// Touched holds all the marks. It is empty if there is nothing to draw. Run uses no row outside it, once it has grown
-// to multiples of [RowGrid].
+// Touched is the bounding box of all the marks, and is empty if there is nothing to draw. Run uses only the rows of this
+// box, rounded outwards to multiples of [RowGrid].
 func (p *Painter) Touched() image.Rectangle { return p.touched }
 
 // RowGrid is the most rows that are ever changed together: four share the chroma of YUV9, in each of two fields.
 const RowGrid = 8
 
-// byFields reports whether the rows that share chroma are not neighbours.
+// byFields reports whether chroma is subsampled within each field, so that the rows that share a sample are not neighbours.
 func (p *Painter) byFields() bool {
 	return p.picture.Interlaced && p.canvas.Chroma.Y > 1 && p.picture.Height >= 4
 }
@@ -99,7 +99,7 @@ func (p *Painter) Load() error {
 	if err == nil {
 		return nil
 	}
-	// The next frame may find a compiler or memory that has come since.
+	// Start the compile again, so that the next frame succeeds if a compiler has been installed or memory freed by then.
 	failed := p.program
 	p.program = compile(p.stream.Device(), failed.source)
 	return errors.Join(err, failed.release())

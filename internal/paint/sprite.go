@@ -20,7 +20,7 @@ func BoxOf(r image.Rectangle) Box {
 // Outer gives the pixels that the box covers any part of.
 func (b Box) Outer() image.Rectangle { return rounded(b, math.Floor, math.Ceil) }
 
-// Nearest moves each edge to the nearest that pixels have.
+// Nearest rounds each edge to the nearest whole pixel.
 func (b Box) Nearest() image.Rectangle { return rounded(b, math.Round, math.Round) }
 
 func rounded(b Box, low, high func(float64) float64) image.Rectangle {
@@ -65,13 +65,13 @@ type Sprite struct {
 	// Premultiplied says that its colours have been multiplied by its alpha. Alpha multiplies that again.
 	Premultiplied bool
 	Alpha         float32
-	// It is turned and then stretched to fill Place, of which only the part in Clip is drawn.
+	// The texture is turned and then stretched to fill Place, of which only the part in Clip is drawn.
 	Turn  convert.Turn
 	Place Box
 	Clip  image.Rectangle
 }
 
-// Sprite draws one. Its colours are SDR.
+// Sprite adds a mark that draws s, whose colours are taken to be SDR.
 func (p *Painter) Sprite(s Sprite) {
 	r := s.Place.Outer().Intersect(s.Clip).Intersect(p.Bounds())
 	if r.Empty() || !(s.Alpha > 0) || s.Place.X0 == s.Place.X1 || s.Place.Y0 == s.Place.Y1 {

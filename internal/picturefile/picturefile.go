@@ -13,7 +13,7 @@ import (
 	"github.com/gstgpu/gstgpu/convert"
 )
 
-// maxPixels takes 512 MiB, on the host and again on the device.
+// maxPixels limits a picture's size. That many pixels take 512 MiB on the host, and as much again on the device.
 const maxPixels = 64 << 20
 
 // Blank is one clear pixel.

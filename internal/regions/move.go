@@ -10,9 +10,10 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// MoveDetections places those that dst has just been given from src. GStreamer would leave one that has been cropped
-// away lying beside the picture, and before 1.28 it cannot crop, pad or turn them at all. A tilted one becomes the upright
-// box around it, unless spareTilted says that GStreamer has moved those correctly.
+// MoveDetections sets the boxes of the detections that have just been copied from src to dst, by applying move to their
+// boxes in src. GStreamer's own transform leaves a detection that has been cropped away lying beside the picture, and
+// before 1.28 it cannot crop, pad or turn them at all. A tilted detection becomes the upright box around it, unless
+// spareTilted says that GStreamer has already moved the tilted ones correctly.
 func MoveDetections(dst, src ref.Buffer, move func(image.Rectangle) image.Rectangle, spareTilted bool) {
 	r := Reader{Plain: true}
 	interests := r.gather(src).interests
@@ -32,8 +33,8 @@ func MoveDetections(dst, src ref.Buffer, move func(image.Rectangle) image.Rectan
 	C.gstgpu_place_detections((*C.GstBuffer)(dst), &detections[0], C.int(len(detections)), spare)
 }
 
-// AppendDetections adds those of src, with their tracks and likeliest classes, to the analytics that dst has already.
-// GStreamer can do that only from 1.28 on. If dst has none, it does nothing and reports false.
+// AppendDetections adds the detections of src, with their tracks and likeliest classes, to the analytics meta that dst
+// already has. GStreamer can merge the two only from 1.28 on. If dst has no analytics, it does nothing and reports false.
 func AppendDetections(dst, src ref.Buffer) bool {
 	if !HasAnalytics() {
 		return false

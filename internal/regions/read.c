@@ -67,8 +67,9 @@ static void read_track(const Analytics *a, RegionFacts *f, const Mtd *entry) {
 	f->tracked = a->track_info(entry, &f->track, &first, &last, &lost);
 }
 
-// read_tracks_in_order reports whether every entry beside the detections is the track of one, in the same order. That is
-// usual, and it spares asking for each detection's relations, which looks at every entry each time.
+// read_tracks_in_order is a fast path for the usual meta, in which every entry that is not a detection is a detection's
+// track, and the tracks are in the order of their detections. It reports whether the meta was like that. The general way,
+// asking for each detection's relations, scans every entry once for each detection.
 static gboolean read_tracks_in_order(Reading *r, const Analytics *a, GstMeta *meta) {
 	const RegionFacts *next = r->facts + r->counts.interests, *end = r->facts + r->counts.regions;
 	RegionFacts *owner = r->facts + r->counts.interests;
@@ -101,7 +102,8 @@ static void attach(Reading *r, const Analytics *a, int region, const Mtd *entry)
 	}
 }
 
-// read_relations follows relations from each detection, and then towards one from the entries that are left.
+// read_relations attaches classifications and tracks to their detections. A relation may point either way, so it first
+// follows those from each detection, and then those from each remaining entry to a detection.
 static void read_relations(Reading *r, const Analytics *a, GstMeta *meta) {
 	enum { LOOSE, ATTACHED, FIRST_REGION };
 	gsize length = a->length(meta);

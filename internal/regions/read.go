@@ -16,7 +16,7 @@ import (
 
 // Reader reads frames' regions into storage that it keeps, so that a frame allocates nothing. The zero value is ready.
 type Reader struct {
-	// Plain saves the time of reading confidences, classes and tracks.
+	// Plain makes reading faster by skipping the details: the parameters of regions of interest, and classes and tracks.
 	Plain bool
 
 	facts   []C.RegionFacts
@@ -42,9 +42,9 @@ func (r *Reader) name(q C.GQuark) string {
 
 var errUnreadable = errors.New("the frame has an analytics meta, and libgstanalytics-1.0.so.0 cannot be loaded to read it: install GStreamer's bad plugins")
 
-// Read gives the buffer's regions of interest, and then its other detections. One that is there as both counts once.
-// The result lasts until the next call. The labels of Classes last only as long as the buffer.
-// With an error, the regions that could be read are still given.
+// Read gives the buffer's regions of interest, and then its other detections. An object that is there as both kinds of meta
+// counts once. The result lasts until the next call, but the labels in Classes last only as long as the buffer. With an
+// error, the regions that could be read are still given.
 func (r *Reader) Read(b ref.Buffer) ([]Region, error) {
 	counts := r.gather(b)
 	r.regions, r.indexOf = slices.Grow(r.regions[:0], len(r.facts)), r.indexOf[:0]
@@ -113,13 +113,15 @@ func (r *Reader) findTwin(interests int, detection *C.RegionFacts, from int) int
 	return -1
 }
 
-// near allows for the two metas being rounded differently whenever the picture is scaled.
+// near reports whether two boxes are about the same. It has a tolerance because the two kinds of meta are rounded
+// differently whenever the picture is scaled.
 func near(a, b *C.RegionFacts) bool {
 	across, down := 2+(a.x1-a.x0)/16, 2+(a.y1-a.y0)/16
 	return max(a.x0-b.x0, b.x0-a.x0, a.x1-b.x1, b.x1-a.x1) <= across && max(a.y0-b.y0, b.y0-a.y0, a.y1-b.y1, b.y1-a.y1) <= down
 }
 
-// merge adds a detection to its twin. The result covers both, so that redaction does.
+// merge adds a detection to the region of interest for the same object. The box then covers both, so that hiding the region
+// hides all of the object.
 func (r *Region) merge(detection *C.RegionFacts) {
 	if rect := rectOf(detection); rect != r.Rect {
 		r.Rect = r.Rect.Union(rect)

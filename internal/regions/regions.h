@@ -31,12 +31,16 @@ RegionCounts gstgpu_read_regions(GstBuffer *, gboolean details, RegionFacts *, i
 // Adds each region as both kinds of meta.
 void gstgpu_add_regions(GstBuffer *, const RegionFacts *, int count);
 
-// Adds classes, the likeliest first, to the region that is the buffer's nth region of interest and has this id among
-// its detections. Where one of those is negative, that meta is made from the facts. With no facts, the classes are
-// those of the whole frame.
+// Adds classes, the likeliest first, to a region. *nth is its index among the buffer's regions of interest, and *id its id
+// among the detections. If either is negative, that meta is first made from the facts, and the number is written back. If
+// the facts are NULL, the classes are those of the whole frame.
 void gstgpu_classify_region(GstBuffer *, const RegionFacts *, int *nth, int *id, GQuark *labels, float *confidences, int count);
 
-// These two need the analytics library to be present.
+// The last two functions need the analytics library to be present.
+//
+// Adds the facts from `first` up to `end` as detections, with their classes, to a buffer that has analytics already. On any
+// other buffer it does nothing, and returns FALSE. A class's `region` is an index into all the facts, and the class is
+// skipped if that is below `first`.
 
 // Adds detections, and their classes, to a buffer that has analytics already. With any other it does nothing, and gives
 // FALSE. The regions of the classes count from the first of the facts, of which those before first are left out.

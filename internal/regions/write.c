@@ -4,7 +4,7 @@ static GstVideoRegionOfInterestMeta *next_interest(GstBuffer *buffer, gpointer *
 	return (void *)gst_buffer_iterate_meta_filtered(buffer, state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
 }
 
-// free_id gives an id above those of the buffer's regions of interest, and counts them.
+// free_id gives an id above those of the buffer's regions of interest, and adds the number of those regions to *count.
 static int free_id(GstBuffer *buffer, int *count) {
 	int id = 0;
 	gpointer state = NULL;

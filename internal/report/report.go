@@ -67,8 +67,9 @@ func (c Cause) Wrap(err error) error {
 	return causedError{error: err, cause: c}
 }
 
-// PostError posts err on the element's bus, as an error. The object lock must not be held.
-// Every element of a pipeline meets a lost device, so only the first posts that, until [ForgetLoss].
+// PostError posts err on the element's bus, as an error. The object lock must not be held. When a device is lost, every
+// element of the pipeline fails in the same way, so only the first posts that error. The others just log it, until
+// [ForgetLoss].
 func PostError(el ref.Element, err error) {
 	if errors.Is(err, device.ErrLost) && C.gstgpu_mark_loss((*C.GstObject)(el), C.TRUE) == 0 {
 		logf(C.GST_LEVEL_WARNING, el, "%v", err)
@@ -122,7 +123,7 @@ func post(el ref.Element, kind C.GstMessageType, err error) {
 	file, function := C.CString(path), C.CString(runtime.FuncForPC(pc).Name())
 	defer C.free(unsafe.Pointer(file))
 	defer C.free(unsafe.Pointer(function))
-	// The message takes the text and the detail.
+	// The message takes ownership of the text and the detail.
 	C.gst_element_message_full((*C.GstElement)(el), kind, domain, code, validUTF8(err.Error()), validUTF8(caused.detail),
 		file, function, C.gint(line))
 }

@@ -56,7 +56,7 @@ func videoRectangle(r image.Rectangle) C.GstVideoRectangle {
 // Register defines the meta, unless another copy of this code has.
 func Register() { C.gstgpu_register_meta() }
 
-// Batch is the contents of the next meta.
+// Batch collects the transforms of one batch of tensors, until [Batch.Attach] writes them as a meta.
 type Batch struct {
 	entries []C.TensorEntry
 	Dropped int // regions for which there was no room

@@ -46,8 +46,8 @@ var typesetter struct {
 // Line draws s on one line of this height in pixels. The mask starts at 0,0 and is as wide as the text, but no wider
 // than maxWidth. Nothing in s is markup. A control character is a space, and a byte that is not UTF-8 is U+FFFD.
 //
-// It takes some 100 µs, so keep the result. The first character that the built-in font lacks has the machine's fonts
-// indexed, which may take seconds once. It is for any thread.
+// It takes some 100 µs, so keep the result. The first time that the built-in font lacks a character, the machine's fonts
+// are indexed, which may take seconds. Line is safe to call from any thread.
 func Line(s string, height, maxWidth int) (mask *image.Alpha, err error) {
 	if height < 1 || height > MaxHeight {
 		return nil, fmt.Errorf("text cannot be %d pixels high: use 1 to %d", height, MaxHeight)

@@ -24,14 +24,15 @@ type API struct {
 	// CtxSynchronize is set where the calls that free do not promise to wait for the device themselves.
 	CtxSynchronize dl.Func
 
-	// EventSynchronize is set where it sleeps. Without it, the host looks at the event between sleeps of its own.
+	// EventSynchronize is set only if the vendor's function sleeps rather than spins. Without it, the host polls the event,
+	// with short sleeps in between.
 	EventSynchronize dl.Func
 	// FreeArray is set where each call of GraphicsSubResourceGetMappedArray makes an array that the caller must free.
 	FreeArray dl.Func
 
 	// ErrorName gives the vendor's name for a result.
 	ErrorName func(Result) string
-	// Spell2D, if set, gives the call that stands for Memcpy2DAsync.
+	// Spell2D, if set, gives the function and the arguments to call in place of Memcpy2DAsync.
 	Spell2D func(Memcpy2D, driver.Stream) (dl.Func, [9]uintptr)
 }
 

@@ -38,8 +38,8 @@ type Params struct {
 	args [4096]byte
 }
 
-// Set gives the list's address. The driver reads as many bytes as the kernel declares, and a copy keeps that in
-// bounds when args is short.
+// Set stores the arguments, and gives the address of the list for the driver. The driver reads as many bytes as the kernel
+// declares, so args is copied into a large array, where that read stays in bounds even if args is too short.
 func (p *Params) Set(args []byte) uintptr {
 	p.list[0] = &p.args[0]
 	if copy(p.args[:], args) < len(args) {
@@ -65,7 +65,8 @@ func getScratch() *scratch {
 
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
-// invoke calls f with the device current. The error is about making it so.
+// invoke calls f with the device current, and gives f's result unchecked. The error is only for a failure to make the
+// device current.
 func (d *Device) invoke(s *scratch, f dl.Func, args ...uintptr) (uintptr, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -190,10 +191,11 @@ func (d *Device) Done(e driver.Event) (bool, error) {
 	return err == nil, err
 }
 
-// poll is how long Sync looks before it sleeps: about what going to sleep and waking would cost the processor.
+// poll is how long Sync polls before it sleeps: about what going to sleep and waking would cost the processor.
 const poll = 20 * time.Microsecond
 
-// longestNap bounds how late a wait without EventSynchronize can end. Short waits end within an eighth of their time.
+// longestNap bounds how late Sync can notice an event when it has no EventSynchronize. Below that bound, each nap is an
+// eighth of the time waited so far, but at least poll.
 const longestNap = time.Millisecond
 
 // Sync implements driver.Device.

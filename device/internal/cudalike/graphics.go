@@ -30,7 +30,7 @@ func (d *Device) register(f dl.Func, args ...uintptr) (driver.Resource, error) {
 	if err == nil {
 		r, err = d.Create(f, args...)
 	}
-	// Drivers answer a foreign GL with many codes, "unknown" among them.
+	// Drivers report a GL context that they cannot share with by many different codes, "unknown" among them.
 	if err != nil && !errors.Is(err, driver.ErrOutOfMemory) && !errors.Is(err, driver.ErrLost) {
 		err = fmt.Errorf("%w: %w", driver.ErrNoInterop, err)
 	}
@@ -89,8 +89,8 @@ func (d *Device) Mapped(r driver.Resource) (driver.Pointer, int, error) {
 // Array is the handle of a mapped texture's storage.
 type Array uintptr
 
-// arraySet holds the one array of each texture, where arrays must be freed. Such an array is a view of the texture
-// itself, so it serves every later mapping.
+// arraySet remembers each texture's array, for drivers whose arrays must be freed (see [API.FreeArray]). Such an array is a
+// view of the texture itself, so the first one serves every later mapping.
 type arraySet struct {
 	mu        sync.Mutex
 	byTexture map[driver.Resource]Array

@@ -68,12 +68,13 @@ type Traits struct {
 	Pageable int
 }
 
-// Launch is a checked launch: no dimension is under 1. Args is not empty, and is the caller's again on return.
+// Launch is a checked launch: no dimension is under 1, and Args is not empty. The caller may reuse Args as soon as the
+// launch call returns.
 type Launch struct {
 	Grid, Block [3]int
 	Shared      int
 	Args        []byte
-	// Overlap is set only for a kernel that an Overlapper has approved.
+	// Overlap is set only for a kernel whose [KernelFacts] have CanOverlap.
 	Overlap bool
 }
 
@@ -127,12 +128,13 @@ type Device interface {
 
 // KernelFacts is what the compiler made of a kernel.
 type KernelFacts struct {
-	// CanOverlap says that it may be started before the kernel ahead of it has ended, as it can wait for that.
+	// CanOverlap says that the kernel may be started before the one ahead of it has ended, because it is compiled for a GPU
+	// on which it can wait for that one itself.
 	CanOverlap bool
 	StackBytes int
 }
 
-// Inspector is implemented by a Device that can tell them.
+// Inspector is implemented by a Device that can report [KernelFacts].
 type Inspector interface {
 	Inspect(Kernel) (KernelFacts, error)
 }

@@ -1,8 +1,8 @@
 // Package parallel spreads the items of a task over idle threads, with no allocation.
 //
-// The process has one set of helpers. A busy helper is not waited for, so many callers at once each do their own
-// work and the number of threads stays bounded. Helpers sleep between tasks, except while tasks come back to back:
-// Go wakes threads one after another, which can take longer than the task.
+// The process has one set of helper goroutines. A caller never waits for a busy helper, so when there are many callers at
+// once each does its own work, and the number of threads stays bounded. Helpers sleep between tasks. While tasks come back
+// to back they poll instead, because Go wakes threads one after another, which can take longer than the task.
 package parallel
 
 import (
@@ -23,9 +23,11 @@ type Task interface {
 const (
 	// linger is how long a thread polls before it sleeps, while tasks come back to back.
 	linger = 300 * time.Microsecond
-	// glance is how long the caller polls for the last items otherwise: about what sleeping would cost it.
+	// glance is how long the caller polls for the last items when tasks do not come back to back: about what sleeping would
+	// cost it.
 	glance = 50 * time.Microsecond
-	// streakToLinger is more than the planes of one live frame make.
+	// streakToLinger is how many tasks must come back to back before threads start to poll. The planes of a single frame
+	// make no more than this, so a live stream does not keep processors spinning.
 	streakToLinger = 4
 )
 
@@ -39,7 +41,8 @@ type run struct {
 	done     chan struct{} // gets one value, when every item is finished
 }
 
-// helper is a goroutine. Its state is the run that it is in, polling, asleep, or nil before it is hired.
+// helper is a worker goroutine. Its state is the run that it works on, one of the markers polling and asleep, or nil before
+// it has been started.
 type helper struct {
 	state atomic.Pointer[run]
 	wake  chan struct{}

@@ -4,7 +4,8 @@ import "unsafe"
 
 const (
 	cacheLine = 64
-	// worthStreaming is the length from which the lines shared with other rows are a small part.
+	// worthStreaming is the shortest row that is copied with non-temporal stores. In a shorter row, the partial cache lines
+	// at the two ends, which need ordinary stores, are too large a part.
 	worthStreaming = 1024
 )
 
@@ -16,8 +17,8 @@ func streamLines(dst, src *byte, lines int)
 // fence makes what streamLines wrote visible to the device.
 func fence()
 
-// fillRow copies to a slot past the cache. An ordinary store first reads the line that it will overwrite, and only
-// the DMA reads a slot. The caller ends with a fence.
+// fillRow copies a row into a slot, bypassing the processor's cache. An ordinary store first reads the line that it will
+// overwrite, which is wasted, as only the DMA reads a slot. The caller must call fence after the last row.
 func fillRow(dst, src []byte) {
 	if len(dst) >= worthStreaming {
 		head := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%cacheLine], src)

@@ -72,7 +72,8 @@ func (p *Pool) acquire(t *transfer) (*slot, error) {
 			return fresh, err
 		}
 		if err == nil {
-			// At the back, so that one stalled stream does not keep a busy slot at the front for all.
+			// The busy slot goes to the back of the queue. Otherwise one stalled stream's slot would stay at the front, and
+			// be the first that everyone tries.
 			p.release(s)
 			return fresh, nil
 		}
@@ -104,8 +105,9 @@ func (p *Pool) oldest() (s *slot, reserved bool) {
 	return s, false
 }
 
-// reserve makes room for one more slot, as an alternative to waiting for a busy one. A stream that would wait for
-// itself is only ahead of the GPU, and two slots for each thread keep that fed.
+// reserve reports whether the pool may grow by one slot instead of waiting for a busy one, and if so counts that slot.
+// ownStream says that the busy slot was last used by the caller's own stream. That stream is then merely ahead of the GPU,
+// so the pool grows only to two slots for each thread, which is enough to keep the GPU fed.
 func (p *Pool) reserve(ownStream bool) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

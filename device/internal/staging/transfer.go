@@ -29,8 +29,8 @@ type transfer struct {
 // worthThreads is the size from which waking threads saves more time than it costs. A 1080p NV12 frame is under it.
 const worthThreads = 3 << 20
 
-// takeTurn keeps a transfer's threads out of the driver's own lock, in which they would sleep for far longer than
-// a call takes.
+// takeTurn locks driverTurn, and spins briefly before it blocks. That keeps a transfer's threads from meeting in the
+// driver's own lock, where they would sleep for far longer than a call takes.
 func (t *transfer) takeTurn() {
 	for start := time.Now(); time.Since(start) < 100*time.Microsecond; {
 		if t.driverTurn.TryLock() {
@@ -86,7 +86,8 @@ const pieceUnit = 4096
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// share gives a size of at most limit that divides total among the threads in whole rounds.
+// share gives the size of the pieces to cut total into. It is at most limit, and chosen so that each thread gets about the
+// same number of pieces.
 func share(total, limit, threads int) int {
 	return ceilDiv(total, ceilDiv(total, limit*threads)*threads)
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/gstgpu/gstgpu/internal/infer/model"
 )
 
-// batch is one batch on its way, and the memory that it uses, which the next one takes over.
+// batch is one batch in flight, with the memory that it uses. The struct and its memory are reused for later batches.
 type batch struct {
 	parts []part
 	// count is how many pictures it has, and room how many it could have had.
 	count, room int
 	input       model.Tensor
 	outputs     []model.Tensor
-	// readings has one for each choice of decoder among the parts.
+	// readings has an entry for each distinct choice of decoder among the parts.
 	readings []reading
 	err      error
 
@@ -26,7 +26,8 @@ type batch struct {
 	finished *device.Event
 }
 
-// part is some of a request's regions, which are in the batch from picture at on.
+// part is the share of a request that is in one batch: count of its regions, starting with region first. They take the
+// batch's pictures from index at onwards.
 type part struct {
 	*Request
 	first, count, at int
@@ -45,7 +46,8 @@ type reading struct {
 // memory is device memory that grows as it is needed.
 type memory struct{ *device.Buffer }
 
-// reserve reports whether the memory is new. No queued work may use it.
+// reserve makes the memory at least size bytes, and reports whether it had to allocate anew. No queued work may still be
+// using the memory.
 func (m *memory) reserve(d *device.Device, size int) (fresh bool, err error) {
 	if size == 0 || m.Buffer != nil && m.Size() >= size {
 		return false, nil

@@ -6,7 +6,8 @@
 //	run      calls the model, and queues the work that thresholds its outputs          run.go
 //	collect  waits for the device, and gives each request its answers                  run.go
 //
-// None of them ever waits for a stream: a request brings its frame on the device, and its owner fetches the answers.
+// None of them ever waits for a video stream: a request's frame is already on the device, and the request's owner fetches
+// the answers itself.
 package batch
 
 import (
@@ -57,13 +58,14 @@ type batcher struct {
 	clients []*Client
 	queue   []*Request // in the order of their coming
 	busy    int        // batches that have been taken from the queue and not yet answered
-	read    sync.Cond  // gather has finished with some frames
+	read    sync.Cond  // signalled when gather has finished reading some requests' frames
 }
 
 // Client is one stream's share of a model.
 type Client struct {
 	b *batcher
-	// sends is a plan like those of the client's requests, with no regions. The batcher's mutex guards it.
+	// sends is the plan of the client's latest request, without its regions. It tells which kind of picture the client
+	// sends. The batcher's mutex guards it.
 	sends convert.TensorPlan
 }
 
@@ -118,7 +120,7 @@ func (c *Client) Model() model.Model { return c.b.model }
 // Pictures describes the model's input.
 func (c *Client) Pictures() model.Pictures { return c.b.pictures }
 
-// Share is how many pictures the client should have on their way, to fill batches of this size and keep the model busy.
+// Share is how many pictures the client should keep in flight, to fill batches of this size and keep the model busy.
 func (c *Client) Share(size int) int {
 	c.b.mu.Lock()
 	defer c.b.mu.Unlock()
@@ -147,7 +149,8 @@ func (b *batcher) poke() {
 	}
 }
 
-// serve is the life of a batcher. Libraries keep state for each thread, so the model sees only one.
+// serve loads the model, runs batches until the last client has left, and closes the model. Inference libraries keep state
+// for each thread, so all of this happens on one OS thread.
 func (b *batcher) serve(source Source) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -34,13 +34,14 @@ func (b *batcher) gather(stream *device.Stream) error {
 	}
 }
 
-// await fills a batch from the queue when the time has come. It also gives the kinds of picture that the clients send.
+// await waits until a batch should start, and fills t from the queue. It also gives the kinds of picture that the clients
+// send. open is false once the last client has left.
 func (b *batcher) await(t *batch) (sent []convert.TensorPlan, open bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for len(b.clients) > 0 {
 		var alarm <-chan time.Time
-		// A batch that is not full gains nothing by leaving while the model is busy.
+		// A batch that is not full waits while another is in flight: it could not run yet anyway, and may still fill up.
 		if full := b.fill(t); full || t.count > 0 && b.busy == 0 {
 			wait := b.patience()
 			if full || wait <= 0 {
@@ -59,7 +60,8 @@ func (b *batcher) await(t *batch) (sent []convert.TensorPlan, open bool) {
 	return nil, false
 }
 
-// fill plans a batch of the oldest request and those with tensors of its size, and reports whether it is full.
+// fill plans a batch from the oldest request and the later ones whose tensors have the same size, and reports whether the
+// batch is full. It takes nothing from the queue.
 func (b *batcher) fill(t *batch) bool {
 	clear(t.parts)
 	t.parts, t.count, t.room = t.parts[:0], 0, model.MaxBatch
@@ -80,7 +82,8 @@ func (b *batcher) fill(t *batch) bool {
 	return false
 }
 
-// patience is how much longer the queue may wait for more requests.
+// patience is how much longer a batch that is not full may wait for more requests: until the earliest deadline in the
+// queue, or not at all if every client has said that it will send nothing more.
 func (b *batcher) patience() time.Duration {
 	expected := func(c *Client) bool {
 		return !slices.ContainsFunc(b.queue, func(r *Request) bool { return r.client == c && r.Lone })
@@ -153,9 +156,9 @@ func (p preparer) zero(b *device.Buffer) error {
 	return err
 }
 
-// convert makes the tensors of neighbouring parts in one launch. When a stream brings a new format, the program for all
-// of them together is compiled in the background. Meanwhile each part takes a launch, of the program that its client has
-// had compiled. That is also how a frame that cannot be converted is kept from failing the others.
+// convert makes the tensors of neighbouring parts in one launch. When a stream brings a new format, the program that covers
+// all the formats is compiled in the background. Until it is ready, each part gets a launch of its own, with the program
+// that its client has already compiled. The same fallback stops a frame that cannot be converted from failing the others.
 func (p preparer) convert(t *batch, parts []part, sent []convert.TensorPlan) {
 	err := p.launch(t, parts, sent, false)
 	if err == nil {

@@ -17,7 +17,8 @@ type Request struct {
 	// Planes are complete once Ready is reached, and must stay until the request is done or cancelled.
 	Planes convert.Planes
 	Ready  *device.Event
-	// Blank asks for one answer to no picture in particular, to learn the shapes of the outputs. Only the plan's tensor counts.
+	// Blank runs the model on one dummy picture, to learn the shapes of its outputs. No frame is read, and only the plan's
+	// description of the tensor is used.
 	Blank bool
 
 	// Size is the most pictures in a batch with this request, and Timeout how long it waits for others to fill that.
@@ -46,7 +47,8 @@ type Answer struct {
 	Layout decode.Layout
 	// Candidates have passed the threshold.
 	Candidates []decode.Candidate
-	// Outputs are on the host, and have a batch of one. Only [decode.None] gives them, and nothing else.
+	// Outputs are the model's raw outputs, on the host, as a batch of one. They are set only for [decode.None], which gives
+	// no Layout and no Candidates.
 	Outputs []model.Tensor
 }
 
@@ -60,7 +62,8 @@ func (r *Request) pictures() int {
 // Done is closed when the request has its answers, and its frame is no longer read.
 func (r *Request) Done() <-chan struct{} { return r.done }
 
-// Hurry ends the request's wait for others, as its client cannot go on without it.
+// Hurry stops the request from waiting for others to fill its batch. A client calls it when it cannot go on without the
+// answers.
 func (r *Request) Hurry() {
 	b := r.client.b
 	b.mu.Lock()

@@ -64,7 +64,8 @@ func (t *batch) run(m model.Model, stream *device.Stream) (err error) {
 	return stream.Record(t.finished)
 }
 
-// checkOutputs makes sure that the outputs can be read, and gives them cut to the pictures that count.
+// checkOutputs makes sure that the outputs of a batch of size tensors can be read. It gives them with their first dimension
+// cut to count, the number of tensors that hold real pictures.
 func checkOutputs(outputs []model.Tensor, size, count int) ([]model.Tensor, error) {
 	if len(outputs) == 0 {
 		return nil, errors.New("it gave no outputs")
@@ -110,7 +111,7 @@ func (t *batch) readingOf(p part) int {
 	return slices.IndexFunc(t.readings, func(r reading) bool { return r.Choice == p.Choice })
 }
 
-// places lays the outputs out in one piece of memory, and gives its size last.
+// places gives each output's offset in one piece of memory that holds them all. An extra last entry is the total size.
 func (t *batch) places() []int {
 	const alignment = 256
 	places := []int{0}
@@ -120,7 +121,7 @@ func (t *batch) places() []int {
 	return places
 }
 
-// upload gives the outputs in device memory, where most are already.
+// upload gives the outputs in device memory. Usually they are there already, and it copies only those on the host.
 func (t *batch) upload(stream *device.Stream) ([]model.Tensor, error) {
 	outputs, places := slices.Clone(t.outputs), t.places()
 	for i := range outputs {

@@ -65,11 +65,12 @@ type Layout struct {
 
 	rows          int
 	boxes, scores table
-	// The scores of classes firstClass to classes-1 count. That of class 0 is in column firstScore.
+	// Only classes firstClass to classes-1 are considered. The score of class k is in column firstScore+k.
 	firstScore, firstClass, classes int
 	// objectness is a column that multiplies the scores, and classColumn one that names the class. Either may be absent.
 	objectness, classColumn int
-	// corners says that a box is left, top, right and bottom, and not its centre and size. Times unit, it is in pixels.
+	// corners says that a box is left, top, right and bottom, and not its centre and size. Multiplying its coordinates by
+	// unit gives pixels of the model's input.
 	corners bool
 	unit    image.Point
 }
@@ -82,7 +83,8 @@ func (l Layout) RowsAreChannels() bool {
 	return l.Decoder == YOLO && l.boxes.row == 1 && l.objectness == absent
 }
 
-// shape is an output's dimensions for one picture, without those of size 1 at the end.
+// shape gives an output's dimensions without the batch. It drops trailing dimensions of size 1 while more than least
+// remain.
 func shape(t model.Tensor, least int) []int {
 	dims := t.Dims[1:]
 	for len(dims) > least && dims[len(dims)-1] == 1 {
@@ -194,7 +196,7 @@ func findSSD(outputs []model.Tensor, input image.Point, labels int) (Layout, err
 		rows: dims[0][0], boxes: table{boxes, 4, 1}, scores: table{1 - boxes, classes, 1}, firstClass: 1, classes: classes,
 		objectness: absent, classColumn: absent, corners: true, unit: input,
 	}
-	// The file may leave out the background.
+	// The labels file may leave out class 0, the background.
 	if labels == classes-1 {
 		l.FirstLabel = 1
 	} else if err := checkLabels(labels, classes); err != nil {

@@ -50,7 +50,7 @@ type args struct {
 	threshold, unitX, unitY               float32
 }
 
-// candidateBytes is also the room for the count, which comes before the candidates.
+// candidateBytes is the size of a Candidate. The sieve's buffer starts with a slot of the same size that holds their count.
 const candidateBytes = int(unsafe.Sizeof(Candidate{}))
 
 // Sieve thresholds one batch at a time on the device, so that only what passes crosses to the host.
@@ -84,7 +84,8 @@ func (t table) args(outputs []model.Tensor) tableArgs {
 	return tableArgs{data: out.Data, picture: int64(elements), row: int64(t.row), column: int64(t.column), kind: int32(out.Type)}
 }
 
-// Queue queues the work on the first pictures of outputs in device memory. The last batch must have been collected.
+// Queue queues the thresholding of outputs in device memory. Only their first pictures entries are read. The results of the
+// previous call must have been collected.
 func (s *Sieve) Queue(stream *device.Stream, l Layout, outputs []model.Tensor, pictures int, threshold float32) (err error) {
 	if s.module == nil {
 		if err := s.load(stream.Device()); err != nil {
@@ -121,7 +122,8 @@ func (s *Sieve) Queue(stream *device.Stream, l Layout, outputs []model.Tensor, p
 	})
 }
 
-// Collect gives what has passed, in no order. The stream must follow the queued work.
+// Collect gives the candidates that passed, in no particular order. The work from Queue must be done, or be ordered before
+// this stream's.
 func (s *Sieve) Collect(stream *device.Stream) ([]Candidate, error) {
 	var count uint32
 	if err := stream.Download(unsafe.Slice((*byte)(unsafe.Pointer(&count)), 4), s.kept.Pointer(), device.Rows{Bytes: 4, Count: 1}); err != nil {

@@ -22,7 +22,8 @@ func (l Layout) Suppress(candidates []Candidate, iou float64, limit int) []Candi
 	return kept
 }
 
-// overlap is the intersection over the union. The conversions round each product, which a processor might otherwise not.
+// overlap is the intersection over the union. The float32 conversions force each product to be rounded, where the compiler
+// might otherwise fuse it with the addition that follows.
 func overlap(a, b Candidate) float32 {
 	area := func(c Candidate) float32 { return float32((c.X1 - c.X0) * (c.Y1 - c.Y0)) }
 	width, height := min(a.X1, b.X1)-max(a.X0, b.X0), min(a.Y1, b.Y1)-max(a.Y0, b.Y0)

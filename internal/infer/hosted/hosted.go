@@ -1,6 +1,7 @@
 // Package hosted runs the models that an application hosts itself, through the structs of gstgpu.h.
 //
-// A Go program's models take the same way as those of C and Python, since gpuinfer may be in another Go runtime.
+// A Go program's models go through those C structs too, as those of C and Python do, since gpuinfer may be in another Go
+// runtime.
 package hosted
 
 // #cgo pkg-config: gstreamer-1.0
@@ -19,9 +20,10 @@ import (
 	"github.com/gstgpu/gstgpu/internal/infer/model"
 )
 
-// Found is a model as it was registered when it was looked for.
+// Found is a copy of a model's registration, taken by [Find].
 type Found struct {
-	// native is a GstGpuModel. It is only numbers to Go, whose collector must not see the application's pointers.
+	// native holds a GstGpuModel as plain integers, since Go's garbage collector must not see the application's pointers in
+	// it.
 	native []uint64
 	input  model.Tensor
 }

@@ -73,7 +73,7 @@ func runOffered(b *C.GstGpuBatch, number C.guint) (err error) {
 	stream := d.WrapStream(device.StreamHandle(b.stream))
 	outputs, err := run.(RunFunc)(&stream, input, int(b.count))
 	if b.n_outputs = C.gint32(len(outputs)); err != nil || len(outputs) > len(b.outputs) {
-		return err // the caller refuses too many
+		return err // if there are too many outputs, the caller sees n_outputs and reports that
 	}
 	for i, t := range outputs {
 		if b.outputs[i], err = outputToC(b, t); err != nil {

@@ -5,7 +5,8 @@ import (
 	"math"
 )
 
-// Floats gives a copy of the elements of a tensor on the host, if they are of a type that decoders read. Bytes run from 0 to 1.
+// Floats gives the elements of a tensor on the host as float32, or nil if decoders do not read its type. Uint8 values are
+// scaled to run from 0 to 1.
 func (t Tensor) Floats() []float32 {
 	var read func([]byte) float32
 	switch order := binary.NativeEndian; t.Type {

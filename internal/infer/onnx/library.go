@@ -50,7 +50,8 @@ type handle = uintptr
 // Library is the loaded ONNX Runtime. It stays for the life of the process.
 type Library struct {
 	Version, Path string
-	// Providers are those that it was built with, such as "CUDAExecutionProvider". They may lack libraries of their own.
+	// Providers are the execution providers that it was built with, such as "CUDAExecutionProvider". One may still fail to
+	// start because a library that it needs is missing.
 	Providers []string
 
 	file           *dl.Library
@@ -79,7 +80,7 @@ func open() (*Library, error) {
 	}
 	base := words(getBase.Call(), 2) // GetApi and GetVersionString
 	l := &Library{Version: dl.GoString(dl.FuncAt(base[1]).Call()), Path: getBase.File(), file: file}
-	// Asked for a version that it lacks, the library prints a complaint.
+	// The version is checked first, because the library prints a complaint when it is asked for an API that it lacks.
 	var major, minor int
 	if _, err := fmt.Sscanf(l.Version, "%d.%d", &major, &minor); err == nil && (major > 1 || minor >= apiVersion) {
 		l.api = dl.FuncAt(base[0]).Call(apiVersion)

@@ -25,7 +25,8 @@ const (
 
 var providers = [...]struct {
 	name string
-	// backend is the only one whose memory and streams it can use, and memory is ONNX Runtime's name for that memory.
+	// backend is the only device back end whose memory and streams the provider can use, and memory is ONNX Runtime's name
+	// for that memory.
 	backend, memory string
 }{
 	Auto:     {name: "auto"},
@@ -79,7 +80,8 @@ func (l *Library) addProvider(options handle, p Provider, s *device.Stream) erro
 	case d.Adopted():
 		return fmt.Errorf("the %v provider works only in the GPU's primary context, and the pipeline has another", p)
 	case p == MIGraphX:
-		// It takes no stream. The input is complete before a run, and [Session.Run] waits for the outputs.
+		// MIGraphX cannot be given our stream. That is safe, as the input is complete before a run, and [Session.Run] waits
+		// for the outputs.
 		var add dl.Func
 		if err := l.file.Bind(dl.Symbols{"OrtSessionOptionsAppendExecutionProvider_MIGraphX": &add}); err != nil {
 			return err
@@ -103,7 +105,7 @@ func (l *Library) addOnStream(options handle, p Provider, s *device.Stream) erro
 	}
 	defer l.release(kind, own)
 	key, value := dl.CString("device_id"), dl.CString(strconv.Itoa(s.Device().Info().ID))
-	// Setting options as text resets the others, so the stream comes after it.
+	// Setting options as text resets all other options, so the stream is set second.
 	err = errors.Join(
 		l.call("Update"+kind, own, uintptr(unsafe.Pointer(&key)), uintptr(unsafe.Pointer(&value)), 1),
 		l.call("Update"+kind+"WithValue", own, uintptr(unsafe.Pointer(dl.CString("user_compute_stream"))), uintptr(s.Handle())))

@@ -15,7 +15,7 @@ import (
 // Session is a loaded model. It implements [model.Model]. Every provider is run in the same way: the input is bound
 // where it lies, and the outputs are left in the provider's memory.
 type Session struct {
-	// Provider is the one in use. PassedOver says why auto took the CPU's on a GPU.
+	// Provider is the one in use. PassedOver says why, if auto fell back to the CPU provider on a GPU device.
 	Provider   Provider
 	PassedOver error
 
@@ -138,7 +138,8 @@ func (s *Session) names(side string) (names []string, err error) {
 	return names, err
 }
 
-// tensor reads an OrtTensorTypeAndShapeInfo. An int is as wide as its dimensions on every platform that it runs on.
+// tensor reads an OrtTensorTypeAndShapeInfo. The dimensions are int64 in C, and are read straight into a []int, since an
+// int has 64 bits on every platform that this runs on.
 func (l *Library) tensor(name string, shape handle) (model.Tensor, error) {
 	t := model.Tensor{Name: name}
 	rank, err := l.get("GetDimensionsCount", shape)
@@ -167,7 +168,8 @@ func (s *Session) Run(input model.Tensor, _ int) ([]model.Tensor, error) {
 		return nil, err
 	}
 	defer l.release("Value", value)
-	// A binding that has been run holds its outputs to their shapes, and the next batch may have another size.
+	// Each run gets a new binding. One that has been run insists on the same output shapes again, and the next batch may
+	// have another size.
 	binding, err := l.get("CreateIoBinding", s.session)
 	if err != nil {
 		return nil, err
@@ -181,7 +183,7 @@ func (s *Session) Run(input model.Tensor, _ int) ([]model.Tensor, error) {
 		err = l.call("RunWithBinding", s.session, s.runOptions, binding)
 	}
 	if err == nil && s.Provider == MIGraphX {
-		err = l.call("SynchronizeBoundOutputs", binding) // its stream is not the one that reads them
+		err = l.call("SynchronizeBoundOutputs", binding) // MIGraphX works on its own stream, and ours reads the outputs
 	}
 	if err != nil {
 		return nil, err
@@ -189,7 +191,7 @@ func (s *Session) Run(input model.Tensor, _ int) ([]model.Tensor, error) {
 	return s.outputs(binding)
 }
 
-// copies reports whether the provider's memory is not the device's.
+// copies reports whether the input and outputs must be copied, because the CPU provider is running for a GPU device.
 func (s *Session) copies() bool {
 	return s.Provider == CPU && s.stream.Device().Info().Vendor != device.CPU
 }
@@ -243,7 +245,7 @@ func (s *Session) outputs(binding handle) ([]model.Tensor, error) {
 	return outputs, nil
 }
 
-// releaseOutputs first waits for the work that reads them.
+// releaseOutputs waits for the queued work that reads the last run's outputs, and frees them.
 func (s *Session) releaseOutputs() error {
 	err := s.stream.Sync()
 	for _, value := range s.values {

@@ -9,7 +9,8 @@ typedef struct {
   u32 words[4][BLOCK_H][MOST_WORDS];
 } Block;
 
-// Row i of a block that has this many, in the frame or in one of its planes. With fields, blocks interleave in pairs.
+// The row, in the frame or in one of its planes, of row i of a block that has `rows` rows there. With fields, two blocks
+// share a band of rows: one takes the even rows, and the other the odd ones.
 FN int row_in(const Args *a, int block_row, int rows, int i) {
   return a->fields ? ((block_row >> 1) * rows + i) * 2 + (block_row & 1) : block_row * rows + i;
 }
@@ -77,8 +78,9 @@ FN void set_value(Block *b, int c, int x, int y, float v) {
   }
 }
 
-// Lays the marks on the sample of colour c whose first pixel is x0, y0. over has their colours, multiplied by their alpha.
-// The sample moves towards them by their share of the alpha of its pixels. Premultiplied colour moves as if it were opaque.
+// Blends the marks into one sample of colour component c, whose first pixel in the block is x0, y0. `over` has the marks'
+// colour at each pixel, multiplied by its alpha. The sample moves towards that colour by the marks' share of the resulting
+// alpha, summed over the sample's pixels. A premultiplied frame is blended as if it were opaque.
 FN void blend_sample(const Args *a, Block *b, const float (*over)[4], int c, int x0, int y0) {
   float colour = 0.0f, share = 0.0f, whole = 0.0f;
   UNROLL for (int y = y0; y < y0 + FRAME.c[c].sub_y; y++) {

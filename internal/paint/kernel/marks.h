@@ -44,7 +44,8 @@ FN void add_texel(const Sprite *s, int u, int v, float weight, float *sum) {
   sum[ALPHA] += weight * alpha;
 }
 
-// The texels under a triangle that is at least two of them wide, and the part of the pixel that the sprite covers.
+// One axis of the triangle filter for a pixel: the texels under the triangle, which is at least two texels wide. `cover` is
+// the fraction of the pixel that the sprite covers.
 typedef struct {
   int first, end, stride;
   float centre, slope, cover;
@@ -62,7 +63,8 @@ FN Window window_of(const Stretch *s, int pixel) {
 
 FN float weight_of(const Window *w, int texel) { return saturate_unit(1.0f - magnitude((float)texel - w->centre) * w->slope); }
 
-// Gives what the sum's alpha is to be multiplied by.
+// Adds the weighted texels for a pixel to `sum`. Returns the factor that turns the sum's alpha into the pixel's: the
+// sprite's coverage of the pixel, over the total weight.
 FN float resample(const Sprite *s, int x, int y, float *sum) {
   const Window across = window_of(&s->x, x), down = window_of(&s->y, y);
   float total = 0.0f;
@@ -100,7 +102,8 @@ FN void sprite_colour(const Args *a, const Mark *m, int x, int y, float *v) {
   UNROLL for (int c = 0; c < 3; c++) v[c] = saturate_unit(v[c]);
 }
 
-// A region that is to be hidden is cut into cells, as equal as whole steps of the grid allow. Only their means are drawn.
+// A region to be pixelated or blurred is cut into cells, whose edges lie on multiples of `grid` pixels and whose sizes are
+// as equal as that allows. Only the mean colour of each cell is used to draw it.
 FN int cell_start(int cell, int cells, int size, int grid) { return least(divide_up(cell * divide_up(size, grid), cells) * grid, size); }
 FN int cell_at(int pixel, int cells, int size, int grid) { return (u32)pixel / (u32)grid * cells / (u32)divide_up(size, grid); }
 

@@ -3,7 +3,8 @@
 // gstgpu_paint has a group for each tile of TILE_W by TILE_H blocks. The group first finds the marks that touch its tile,
 // as a bit for each. Most find none, and leave. A pixel belongs to one thread, which lays the marks on it in their order.
 //
-// gstgpu_measure goes before it if something is to be hidden. It has a group for each cell of each mark.
+// gstgpu_measure runs first if any mark pixelates or blurs, and finds the mean colour of each cell of those marks. It has a
+// group for each cell of each mark.
 
 FN int lowest_bit(u32 word) { return (int)(to_bits((float)(word & (0u - word))) >> 23) - 127; }
 
@@ -59,7 +60,8 @@ FN void measure_cell(const Args *a, const Mark *m, int cell, int first, int stri
 
 #if GPU
 
-// Shared memory has the words that are in use, as first and end, and then the bits.
+// Shared memory holds two numbers, the first and the end of the range of words that have any bit set, and then a bit for
+// each mark.
 KERNEL(gstgpu_paint) {
   SHARED(memory);
   u32 *span = (u32 *)memory, *found = span + 2;
@@ -93,7 +95,8 @@ KERNEL(gstgpu_measure) {
 
 #else
 
-// Narrows the bits of a larger area to those of the marks that touch this one. It gives their first word, and sets end.
+// Sets a bit in `found` for each mark that touches the area. Only the marks in `among` are tested, or all of them if that
+// is null. Returns the first word that has any bit set, and sets `end` to one past the last.
 FN int find_marks(const Args *a, const u32 *among, Rect area, u32 *found, int *end) {
   int first = a->count;
   *end = 0;
@@ -106,7 +109,8 @@ FN int find_marks(const Args *a, const u32 *among, Rect area, u32 *found, int *e
   return first;
 }
 
-// The host looks again in each strip of a tile, as most of a tile that an outline crosses is left alone.
+// On the CPU, the marks are narrowed down again for each strip of a tile, this many blocks wide, as an outline leaves most
+// of a tile that it crosses untouched.
 #define STRIP 4
 
 void gstgpu_paint(const Args *a, const u32 tile[3], const u32 grid[3], u32 *in_tile) {

@@ -52,7 +52,7 @@ typedef struct {
   int count, width, height;
   int fields;          // rows of chroma belong to the two fields in turn
   int column, row;     // the tile that the grid starts at
-  int grid_x, grid_y;  // the pixels that cells are made of
+  int grid_x, grid_y;  // the edges of cells lie on multiples of these, so that no chroma sample is split
   int aligned;
   int premultiplied;  // the frame's colour has been multiplied by its alpha
   float from_ayuv[3][4], from_rgb[3][4];
