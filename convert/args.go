@@ -120,7 +120,8 @@ func (k *kind) argsBytes() int {
 
 // plainData lists the types that are passed to kernels as they lie in memory.
 type plainData interface {
-	float32 | float64 | [3][4]float32 | rect | lightArgs | layerArgs | trimArgs | outputArgs | listArgs
+	float32 | float64 | Int | Uint | Int64 | Vector | device.Pointer | [3][4]float32 | rect |
+		pictureArgs | lightArgs | layerArgs | trimArgs | outputArgs | listArgs
 }
 
 func appendValue[T plainData](b []byte, v T) []byte {

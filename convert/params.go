@@ -75,7 +75,7 @@ func (u *kernelUse) appendParams(b []byte, found func(slot)) []byte {
 	start := len(b)
 	for _, p := range u.params {
 		if p.needsDouble() {
-			b = appendPlain(b, p.Value)
+			b = appendValue(b, p.Value)
 		}
 	}
 	for i := range u.members {
@@ -83,42 +83,38 @@ func (u *kernelUse) appendParams(b []byte, found func(slot)) []byte {
 		switch v := m.Value.(type) {
 		case Int, Uint:
 		case Int64:
-			b = appendPlain(b, v)
+			b = appendValue(b, v)
 		case Vector:
-			b = appendPlain(b, v)
+			b = appendValue(b, v)
 		default:
 			if found(slot{len(b), m}); m.isPicture() {
-				b = appendPlain(b, m.pictureArgs())
+				b = appendValue(b, m.pictureArgs())
 			} else {
-				b = appendPlain(b, device.Pointer(0))
+				b = appendValue(b, device.Pointer(0))
 			}
 		}
 	}
 	for _, p := range u.params {
 		if !p.needsDouble() {
-			b = appendPlain(b, float32(p.Value))
+			b = appendValue(b, float32(p.Value))
 		}
 	}
 	for i := range u.members {
 		switch v := u.members[i].Value.(type) {
 		case Int:
-			b = appendPlain(b, v)
+			b = appendValue(b, v)
 		case Uint:
-			b = appendPlain(b, v)
+			b = appendValue(b, v)
 		case *Table:
 			if v.pitch == 0 {
-				b = appendPlain(b, Int(v.count))
+				b = appendValue(b, Int(v.count))
 			}
 		}
 	}
 	if len(b) == start { // C has no empty struct
-		b = appendPlain(b, float32(0))
+		b = appendValue(b, float32(0))
 	}
 	return append(b, make([]byte, -len(b)&7)...)
-}
-
-func appendPlain[T float32 | float64 | Int | Uint | Int64 | Vector | device.Pointer | pictureArgs](b []byte, v T) []byte {
-	return append(b, unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v))...)
 }
 
 // tableBinding is a place in the arguments that points at a table.

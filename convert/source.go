@@ -22,7 +22,7 @@ func Program(w Work) (rtc.Program, error) {
 	if err != nil {
 		return rtc.Program{}, err
 	}
-	return j.kinds[0].key(variant{schedule: general}).program(), nil
+	return j.kinds[0].key(variant{schedule: general}).wholeProgram(), nil
 }
 
 // Programs gives all that a [Runner] may compile for the work on a vendor's devices. The first is [Program].
@@ -34,7 +34,7 @@ func Programs(w Work, v device.Vendor) (programs []rtc.Program, err error) {
 	}
 	for _, variant := range slices.Backward(j.variants(v == device.CPU)) {
 		for _, k := range j.kinds {
-			programs = append(programs, k.key(variant).program())
+			programs = append(programs, k.key(variant).wholeProgram())
 		}
 	}
 	return programs, nil

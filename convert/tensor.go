@@ -103,7 +103,7 @@ func (b TensorBatch) lower() (*stages, error) {
 	regions := 0
 	for i, t := range b {
 		if regions += len(t.Regions); i > 0 && !t.Joins(b[0]) {
-			return nil, fmt.Errorf("plan %d makes other tensors than plan 0: only In, Regions and Options may differ", i)
+			return nil, fmt.Errorf("plan %d makes other tensors than plan 0: only In, Regions, Options and turns that keep the same axes may differ", i)
 		}
 	}
 	if regions < 1 || regions > maxRegions {

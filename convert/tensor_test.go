@@ -9,6 +9,7 @@ import (
 
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/device"
+	"github.com/gstgpu/gstgpu/test/devtest"
 	"github.com/gstgpu/gstgpu/test/reference"
 )
 
@@ -121,6 +122,18 @@ func TestBatchOfMixedFormatsIsOneLaunch(t *testing.T) {
 			r.Errorf("another order of the same formats needs another program (%v)", err)
 		}
 		r.checkBatch(batch, aligned)
+	})
+}
+
+func TestProgramOfAMixedBatchIsTheOneThatRuns(t *testing.T) {
+	t.Parallel()
+	onDevices(t, "mixed", func(r *rig) {
+		devtest.Check(r, r.on.Runner.Prepare(mixedBatch()))
+		programs, err := convert.Programs(mixedBatch(), r.on.Device.Info().Vendor)
+		devtest.Check(r, err)
+		if !slices.ContainsFunc(programs, r.on.Device.Cached) {
+			r.Error("the runner compiled none of the programs")
+		}
 	})
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"flag"
-	"image"
 	"maps"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/internal/kernelfile"
 	"github.com/gstgpu/gstgpu/internal/kerneltext"
+	"github.com/gstgpu/gstgpu/internal/picturefile"
 	"github.com/gstgpu/gstgpu/rtc"
 )
 
@@ -48,11 +48,7 @@ func (e *effectFlags) program(file rtc.Program) (rtc.Program, error) {
 	// A picture file's size and content do not affect the generated code, so one pixel stands in for each.
 	var members []convert.Member
 	for _, f := range kernel.Files {
-		table, err := convert.NewPictureTable(image.NewNRGBA(image.Rect(0, 0, 1, 1)))
-		if err != nil {
-			return file, err
-		}
-		members = append(members, convert.Member{Name: f.Name, Value: table})
+		members = append(members, convert.Member{Name: f.Name, Value: picturefile.Blank()})
 	}
 	picture := func(format string) convert.Picture {
 		return convert.Picture{Format: convert.Format(format), Width: 1920, Height: 1080}

@@ -3,7 +3,7 @@
 
 #if GSTGPU_RAW
 
-GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(gstgpu_Frame gstgpu_in, gstgpu_Frame gstgpu_out, const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, int gstgpu_count) {
+GSTGPU_SHARED GSTGPU_FLAT void GSTGPU_CALL(gstgpu_Frame gstgpu_in, gstgpu_Frame gstgpu_out, const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, int gstgpu_count) {
   const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
   const Params gstgpu_p = GSTGPU_PARAMS(gstgpu_arguments);
   for (int gstgpu_i = 0; gstgpu_i < gstgpu_count; gstgpu_i++) planes(gstgpu_in, gstgpu_out, gstgpu_x + gstgpu_i, gstgpu_y, gstgpu_p);
@@ -21,7 +21,7 @@ GSTGPU_INLINE void gstgpu_component_row(const GSTGPU_ARGUMENTS *gstgpu_params, i
 }
 
 // Each component of the output gets a copy of the kernel, in which c is a constant.
-GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_c, int gstgpu_x, int gstgpu_y, float *gstgpu_line, int gstgpu_count) {
+GSTGPU_SHARED GSTGPU_FLAT void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_c, int gstgpu_x, int gstgpu_y, float *gstgpu_line, int gstgpu_count) {
   if (gstgpu_c == 0) gstgpu_component_row(gstgpu_params, 0, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
   if (gstgpu_c == 1 && GSTGPU_HAS(1)) gstgpu_component_row(gstgpu_params, 1, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
   if (gstgpu_c == 2 && GSTGPU_HAS(2)) gstgpu_component_row(gstgpu_params, 2, gstgpu_x, gstgpu_y, gstgpu_line, gstgpu_count);
@@ -54,7 +54,7 @@ GSTGPU_INLINE void gstgpu_measure_lanes(const GSTGPU_ARGUMENTS *gstgpu_params, i
 // Each lane has totals of its own, as a GPU's thread has, and takes the pixels of a row that share one chroma sample. If the
 // kernel tests whether a pixel is the first of its chroma sample, the answer is then known at compile time, and the rest
 // vectorises.
-GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
+GSTGPU_SHARED GSTGPU_FLAT void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
   const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
   const int gstgpu_first = (gstgpu_x & 0xffff) / GSTGPU_SUB_X, gstgpu_lanes = (gstgpu_count & 0xffff) / GSTGPU_SUB_X;
   if (gstgpu_y % GSTGPU_SUB_Y == 0) gstgpu_measure_lanes(&gstgpu_arguments, gstgpu_first, gstgpu_lanes, gstgpu_y & -GSTGPU_SUB_Y, gstgpu_numbers, gstgpu_bins);
@@ -66,7 +66,7 @@ GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params
 
 #elif GSTGPU_MEASURE
 
-GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
+GSTGPU_SHARED GSTGPU_FLAT void GSTGPU_CALL(const GSTGPU_ARGUMENTS *gstgpu_params, int gstgpu_x, int gstgpu_y, float *gstgpu_numbers, unsigned *gstgpu_bins, int gstgpu_count) {
   const GSTGPU_ARGUMENTS gstgpu_arguments = *gstgpu_params;
   Totals gstgpu_t;
   gstgpu_load_totals(&gstgpu_t, gstgpu_numbers, gstgpu_bins);
@@ -93,7 +93,7 @@ GSTGPU_INLINE void gstgpu_pixel_row(gstgpu_View gstgpu_view, const GSTGPU_ARGUME
 }
 
 // The four lines hold the pixels' own red, green, blue and alpha, and take the results.
-GSTGPU_FLAT GSTGPU_SHARED void GSTGPU_CALL(gstgpu_View gstgpu_view, const GSTGPU_ARGUMENTS *gstgpu_params, float *const *gstgpu_lines, int gstgpu_count) {
+GSTGPU_SHARED GSTGPU_FLAT void GSTGPU_CALL(gstgpu_View gstgpu_view, const GSTGPU_ARGUMENTS *gstgpu_params, float *const *gstgpu_lines, int gstgpu_count) {
 #if GSTGPU_DECODES
   // Each way of reading gets a copy of the kernel, in which it is a constant.
   if (gstgpu_view.picture) {

@@ -11,7 +11,6 @@ import (
 	"unsafe"
 
 	"github.com/gstgpu/gstgpu/convert"
-	"github.com/gstgpu/gstgpu/elements/internal/base"
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
 	"github.com/gstgpu/gstgpu/internal/gstcaps"
@@ -29,7 +28,7 @@ type element struct {
 	runtime     *core.Runtime
 	input       *core.Input
 	settings    *object.Settings[settings]
-	orientation base.Orientation
+	orientation core.Orientation
 	lender      core.Lender
 	line        *line
 
@@ -65,7 +64,6 @@ func newElement(instance unsafe.Pointer, readable ref.Caps) *element {
 		native: (*C.GstGpuInfer)(instance), readable: readable, runtime: r, input: r.AddInput(),
 		settings: object.NewSettings(defaults), line: newLine(),
 	}
-	e.orientation.Reset()
 	return e
 }
 

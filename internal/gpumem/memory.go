@@ -22,7 +22,7 @@ const (
 	featureCUDA   = "memory:CUDAMemory"
 	featureHIP    = "memory:HIPMemory"
 	featureGL     = "memory:GLMemory"
-	featureSystem = "memory:SystemMemory"
+	featureSystem = gstcaps.SystemMemory
 )
 
 // Features lists the caps features that a vendor's devices take and give, cheapest first. Auto gives them all.

@@ -149,14 +149,14 @@ func gstgpuSettle(p *C.GstBaseTransform) C.gboolean {
 func gstgpuOrient(p *C.GstBaseTransform, global C.gboolean, turn C.int) C.gboolean {
 	e := elementOf(p)
 	defer e.runtime.Guard()
-	return cbool(e.reorient(func(o *orientation) { o.tag(global != 0, convert.Turn(turn)) }))
+	return cbool(e.reorient(func(o *orientation) { o.Tag(global != 0, convert.Turn(turn)) }))
 }
 
 //export gstgpuStartStream
 func gstgpuStartStream(p *C.GstBaseTransform, id *C.char) {
 	e := elementOf(p)
 	defer e.runtime.Guard()
-	e.reorient(func(o *orientation) { o.start(C.GoString(id)) })
+	e.reorient(func(o *orientation) { o.Start(C.GoString(id)) })
 }
 
 //export gstgpuNavigate

@@ -98,7 +98,7 @@ func (e *Element) stop() error {
 	gstcaps.Unref(e.inCaps)
 	e.overlays.passer.Reset()
 	e.streaming = streaming{}
-	e.orientation.reset()
+	e.orientation.Reset()
 	e.warnedOf = ""
 	for _, s := range e.stores {
 		s.Release()

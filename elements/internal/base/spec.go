@@ -131,7 +131,6 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 				e.light = object.NewSettings(options.DefaultLight)
 				e.stores = append(e.stores, e.light)
 			}
-			e.orientation.reset()
 			e.behaviour = spec.New(e, settings)
 			e.framer, _ = e.behaviour.(Framer)
 			e.maker, _ = e.behaviour.(Maker)
