@@ -22,6 +22,15 @@ type file struct {
 
 func (f file) name() string { return f.codec + "-" + f.pixels + "." + f.extension }
 
+// decoder is the element that reads the file. In GStreamer 1.28, decodebin lets y4mdec start before its pad is exposed,
+// and on a busy machine the pipeline then stalls, whatever follows. So that one is named.
+func (f file) decoder() string {
+	if f.extension == "y4m" {
+		return "y4mdec"
+	}
+	return "decodebin"
+}
+
 // files has every format that a decoder was found to put out. Their caps list more, such as those of hardware
 // and of big-endian machines, which gpuconvertscale's own tests cover.
 var files = []file{
@@ -101,8 +110,8 @@ func TestAFileInEveryDecodedFormat(t *testing.T) {
 				t.Parallel()
 				// Other tests compile the same pair.
 				to := pairs[slices.IndexFunc(pairs, func(p pixeltest.Pair) bool { return p.In == f.decoded })].Out
-				p := pipetest.New(t, d, "filesrc location=%q ! decodebin ! gpuconvertscale name=it ! video/x-raw,chroma-site=mpeg2,format=%s ! %s",
-					filepath.Join(dir, f.name()), to, pipetest.Out)
+				p := pipetest.New(t, d, "filesrc location=%q ! %s ! gpuconvertscale name=it ! video/x-raw,chroma-site=mpeg2,format=%s ! %s",
+					filepath.Join(dir, f.name()), f.decoder(), to, pipetest.Out)
 				decoded := p.Spy("it.sink")
 				p.Play()
 				got, in := p.Pull(), decoded()
