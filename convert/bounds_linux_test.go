@@ -38,7 +38,7 @@ func TestHostStaysInsideItsFrames(t *testing.T) {
 	for _, formats := range []pair{{"NV12", "NV12"}, {"RGB", "RGB"}, {"BGRA", "BGRA"}, {"A420", "v210"}, {"NV12_10LE32", "UYVP"}} {
 		rig := pixeltest.NewRig(t, devtest.Open(t, device.CPU))
 		picked := formats.plan(645, 244, 77, 300)
-		picked.Options.Method = convert.Nearest
+		picked.Method = convert.Nearest
 		plans := []convert.Plan{formats.plan(644, 244, 322, 122)}
 		if formats.in == formats.out {
 			plans = append(plans, picked)

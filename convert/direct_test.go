@@ -119,7 +119,7 @@ func TestPicking(t *testing.T) {
 			rig, d := pixeltest.NewRig(t, devtest.Open(t, device.CPU)), newDice(1)
 			for _, width := range []int{50, 97, 200, 301, 599, 602, 1200, 1333} {
 				plan := pair{format, format}.plan(600+d.IntN(2), 240+d.IntN(2), width, pick(d, 1, 37, 251, 481))
-				plan.Options.Method, plan.Turn = convert.Nearest, pick(d, convert.NoTurn, convert.NoTurn, convert.FlipHorizontal, convert.Rotate180)
+				plan.Method, plan.Turn = convert.Nearest, pick(d, convert.NoTurn, convert.NoTurn, convert.FlipHorizontal, convert.Rotate180)
 				if d.IntN(3) == 0 {
 					plan.Crop = image.Rect(d.IntN(9), d.IntN(9), 600-d.IntN(9), 239)
 				}
