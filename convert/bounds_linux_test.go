@@ -37,11 +37,13 @@ func TestHostStaysInsideItsFrames(t *testing.T) {
 	devtest.NeedsToolchain(t)
 	for _, formats := range []pair{{"NV12", "NV12"}, {"RGB", "RGB"}, {"BGRA", "BGRA"}, {"A420", "v210"}, {"NV12_10LE32", "UYVP"}} {
 		rig := pixeltest.NewRig(t, devtest.Open(t, device.CPU))
-		picked := formats.plan(645, 244, 77, 300)
-		picked.Method = convert.Nearest
 		plans := []convert.Plan{formats.plan(644, 244, 322, 122)}
 		if formats.in == formats.out {
-			plans = append(plans, picked)
+			for _, width := range []int{77, 133, 333} {
+				picked := formats.plan(645, 244, width, 300)
+				picked.Method = convert.Nearest
+				plans = append(plans, picked)
+			}
 		}
 		for width := 1; width < 200; width += 1 + width/24 {
 			flipped := formats.plan(width, 5, width, 5)

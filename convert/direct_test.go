@@ -113,11 +113,12 @@ func TestHalving(t *testing.T) {
 func TestPicking(t *testing.T) {
 	t.Parallel()
 	devtest.NeedsToolchain(t)
-	for _, format := range []convert.Format{"NV12", "A420", "RGB", "xRGB"} {
+	// Below these widths the general kernel is faster.
+	for format, leastWidth := range map[convert.Format]int{"NV12": 123, "A420": 123, "RGB": 51, "xRGB": 301} {
 		t.Run(string(format), func(t *testing.T) {
 			t.Parallel()
 			rig, d := pixeltest.NewRig(t, devtest.Open(t, device.CPU)), newDice(1)
-			for _, width := range []int{50, 97, 200, 301, 599, 602, 1200, 1333} {
+			for _, width := range []int{40, 51, 97, 123, 200, 301, 599, 602, 1200, 1333} {
 				plan := pair{format, format}.plan(600+d.IntN(2), 240+d.IntN(2), width, pick(d, 1, 37, 251, 481))
 				plan.Method, plan.Turn = convert.Nearest, pick(d, convert.NoTurn, convert.NoTurn, convert.FlipHorizontal, convert.Rotate180)
 				if d.IntN(3) == 0 {
@@ -125,7 +126,7 @@ func TestPicking(t *testing.T) {
 				}
 				devtest.Check(t, rig.Runner.Close()) // so that each is the first of its stream
 				devtest.Check(t, rig.CheckPlan(plan, pick(d, aligned, awkward)))
-				if picks := rig.Runner.Variant() == "picking"; !picks && width > 50 {
+				if picks := rig.Runner.Variant() == "picking"; picks != (width >= leastWidth) {
 					t.Errorf("%+v runs the kernel %q", plan, rig.Runner.Variant())
 				}
 			}

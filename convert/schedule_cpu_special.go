@@ -61,10 +61,22 @@ func (j *job) onlyHalvesBytes(in image.Point) bool {
 		in.X >= leastWidth && in.Y >= leastHeight && in.X%(2*k.in.sub.x) == 0 && in.Y%(2*k.in.sub.y) == 0
 }
 
-// onlyPicksBytes reports whether kernel/cpu_picking.h can do the job.
+// mostPickingStep is the furthest shrinking at which kernel/cpu_picking.h is no slower than the general kernel. It reads
+// all the bytes that it skips, while the general kernel fetches only the pixels that it needs, but is slow at those of three bytes.
+func (k *kind) mostPickingStep() int {
+	switch k.in.planes[0].cellBytes {
+	case 3:
+		return 12
+	case 4:
+		return 2
+	}
+	return 5
+}
+
+// onlyPicksBytes reports whether kernel/cpu_picking.h can do the job, and gains by it.
 func (j *job) onlyPicksBytes() bool {
-	// It makes runs of 16 bytes, each from up to 256 of the input's. A shrinking of mostStep stays within those.
-	const runBytes, reachBytes, mostStep = 16, 256, 12
+	// It makes runs of 16 bytes, each from up to 256 of the input's. A shrinking of up to 12 stays within those.
+	const runBytes, reachBytes = 16, 256
 	if j.store.arrangement != single || len(j.sheets) > 1 || !j.keepsBytes(4) {
 		return false
 	}
@@ -74,7 +86,7 @@ func (j *job) onlyPicksBytes() bool {
 		return false
 	}
 	return !slices.ContainsFunc(l.args.axes[:k.passes()], func(a [2]axisArgs) bool {
-		return a[0].taps > 1 || a[1].taps > 1 || a[0].travel(2) > mostStep
+		return a[0].taps > 1 || a[1].taps > 1 || a[0].travel(2) > k.mostPickingStep()
 	})
 }
 
