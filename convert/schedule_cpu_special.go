@@ -63,6 +63,7 @@ func (j *job) onlyHalvesBytes(in image.Point) bool {
 
 // mostPickingStep is the furthest shrinking at which kernel/cpu_picking.h is no slower than the general kernel. It reads
 // all the bytes that it skips, while the general kernel fetches only the pixels that it needs, but is slow at those of three bytes.
+// No step may be over 12, or a run would need more of the input than it can reach.
 func (k *kind) mostPickingStep() int {
 	switch k.in.planes[0].cellBytes {
 	case 3:
@@ -75,7 +76,7 @@ func (k *kind) mostPickingStep() int {
 
 // onlyPicksBytes reports whether kernel/cpu_picking.h can do the job, and gains by it.
 func (j *job) onlyPicksBytes() bool {
-	// It makes runs of 16 bytes, each from up to 256 of the input's. A shrinking of up to 12 stays within those.
+	// It makes runs of 16 bytes, each from up to 256 of the input's.
 	const runBytes, reachBytes = 16, 256
 	if j.store.arrangement != single || len(j.sheets) > 1 || !j.keepsBytes(4) {
 		return false
