@@ -27,6 +27,7 @@ type Tuning struct {
 type Pool struct {
 	drv    driver.Device
 	tuning Tuning
+	rush   rush
 
 	mu       sync.Mutex
 	returned sync.Cond

@@ -26,8 +26,12 @@ type transfer struct {
 	err                        error // written by whoever sets failed
 }
 
-// worthThreads is the size from which waking threads saves more time than it costs. A 1080p NV12 frame is under it.
-const worthThreads = 3 << 20
+const (
+	// worthThreads is the size from which waking threads saves more time than it costs. A 1080p NV12 frame is under it.
+	worthThreads = 3 << 20
+	// worthThreadsInARush is that size for a stream in a rush (see rush.go), where the threads are awake already.
+	worthThreadsInARush = 1 << 20
+)
 
 // takeTurn locks driverTurn, and spins briefly before it blocks. That keeps a transfer's threads from meeting in the
 // driver's own lock, where they would sleep for far longer than a call takes.
@@ -63,9 +67,12 @@ func (p *Pool) Download(s driver.Stream, dst []byte, src driver.Pointer, r drive
 }
 
 func (t *transfer) run(p *Pool, r driver.Rows) error {
-	threads := p.tuning.Threads
-	if r.Bytes*r.Count < worthThreads {
-		threads = 1
+	threads := 1
+	if size := r.Bytes * r.Count; size >= worthThreadsInARush {
+		if p.rush.begin(t.stream, time.Now()) || size >= worthThreads {
+			threads = p.tuning.Threads
+		}
+		defer func() { p.rush.end(time.Now()) }()
 	}
 	t.pool, t.bytes, t.count = p, r.Bytes, r.Count
 	if slot := p.tuning.SlotBytes; r.Count == 1 || r.Bytes > slot {
