@@ -22,8 +22,6 @@ import (
 //
 // Plugins from other releases apply these rules to the same blocks, so the meaning of the fields cannot change.
 
-// Plugins from other releases apply these rules to the same blocks, so the meaning of the fields cannot change.
-
 // writer is the index of the last write in a block's uses.
 const writer = 0
 
