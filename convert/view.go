@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/device"
 )
@@ -17,6 +18,11 @@ type view struct {
 
 func (s side) view(field int) view {
 	return view{layout: s.layout, width: s.Width, height: s.Height, field: field}
+}
+
+// staysAligned reports whether the view's rows start at multiples of 16 bytes if those of the whole picture do.
+func (v *view) staysAligned() bool {
+	return !slices.ContainsFunc(v.planes, func(p planeLayout) bool { return v.corner.X/p.cellPixels*p.cellBytes%16 != 0 })
 }
 
 // bind points surfaces at a frame, and reports whether wide accesses may be used on them.

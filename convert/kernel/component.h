@@ -24,15 +24,18 @@ FN void make_component(const Args *a, const Constants *k, Block *b, int c, int x
   }
   OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = 0.0f;
   ROLLED for (int i = 0; i < across * down; i++) {
-    const float v = make_sample(k, c, least(left + i % across, divide_up(a->width, OUT.c[c].sub_x) - 1), least(top + i / across, divide_up(a->height, OUT.c[c].sub_y) - 1));
+    const int column = left + i % across, row = top + i / across;
+    if (column * OUT.c[c].sub_x >= a->width || row * OUT.c[c].sub_y >= a->height) continue;
+    const float v = make_sample(k, c, column, row);
     OVER(x, y, 0, 0, across, down) AT(b, c, x, y) = i == y * across + x ? v : AT(b, c, x, y);
   }
 }
 
 KERNEL(gstgpu_tiles) {
   // The masks change nothing, but tell the compiler that no sum of these can overflow.
-  const int x0 = ((blockIdx.x * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) & 0xffff) * BLOCK_W;
-  const int y0 = ((blockIdx.y * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) & 0xffff) * BLOCK_H;
+  // The last rows and columns may have the slow blocks, so they start first.
+  const int x0 = (((gridDim.x - 1 - blockIdx.x) * BLOCKS_ACROSS + threadIdx.x % BLOCKS_ACROSS) & 0xffff) * BLOCK_W;
+  const int y0 = (((gridDim.y - 1 - blockIdx.y) * (THREADS / BLOCKS_ACROSS) + threadIdx.x / BLOCKS_ACROSS) & 0xffff) * BLOCK_H;
   await_earlier_kernels();
   if (x0 >= args.width || y0 >= args.height) return;
   const Constants constants = args.layer.constants;  // one copy, so that samples can share what depends on it

@@ -12,6 +12,7 @@
 
 // One warp asks for all the input under the tile, so that the passes do not each wait for memory in turn.
 FN void prefetch_pass(const Layer *l, int pass, Rect tile) {
+  if (l->axes[pass][1].step >> 32 > l->axes[pass][1].taps) return;  // most of the rows are never read
   const Rect inside = as_input_lies(samples_for(l, pass, tile), SWAP(l));
   const Window across = windows_of(&l->axes[pass][0], inside.x0, inside.x1), down = windows_of(&l->axes[pass][1], inside.y0, inside.y1);
   EACH(c, if (in_pass(pass, c) && c != ALPHA && (c == pass || IN.c[c].plane != IN.c[pass].plane)) {

@@ -36,7 +36,7 @@ typedef struct { unsigned x, y, z; } Index;
 typedef struct {
   ucontext_t scheduler, threads[GROUP_LIMIT];
   char done[GROUP_LIMIT];
-  Index thread, block;
+  Index thread, block, grid;
   void (*body)(const void *);
   const void *args;
   float *shared;
@@ -46,6 +46,7 @@ static __thread Group *group;
 
 #define threadIdx (group->thread)
 #define blockIdx (group->block)
+#define gridDim (group->grid)
 #define SHARED(name) float *name = group->shared
 
 static void __syncthreads(void) { swapcontext(&group->threads[threadIdx.x], &group->scheduler); }
@@ -55,11 +56,11 @@ static void thread_main(void) {
   group->done[threadIdx.x] = 1;
 }
 
-static void run_group(void (*body)(const void *), const void *args, const unsigned *block, float *shared, int threads) {
+static void run_group(void (*body)(const void *), const void *args, const unsigned *block, const unsigned *grid, float *shared, int threads) {
   char *stacks = malloc((size_t)threads * STACK_BYTES);
   group = calloc(1, sizeof *group);
   group->body = body, group->args = args, group->shared = shared;
-  group->block = (Index){block[0], block[1], block[2]};
+  group->block = (Index){block[0], block[1], block[2]}, group->grid = (Index){grid[0], grid[1], grid[2]};
   for (int i = 0; i < threads; i++) {
     ucontext_t *t = &group->threads[i];
     getcontext(t);
@@ -83,7 +84,7 @@ static void run_group(void (*body)(const void *), const void *args, const unsign
   static void name##_body(const Args args); \
   static void name##_thread(const void *args) { name##_body(*(const Args *)args); } \
   void name(const void *args, const unsigned *block, const unsigned *grid, void *shared) { \
-    run_group(name##_thread, args, block, shared, THREADS); \
+    run_group(name##_thread, args, block, grid, shared, THREADS); \
   } \
   static void name##_body(const Args args)
 

@@ -8,8 +8,9 @@ typedef struct {
 } Place;
 
 DEVICE Place place_of(float value, float scale, float offset, int last) {
-  const float position = fminf(fmaxf(value * scale + offset, 0.0f), (float)last);
-  const int point = min((int)position, last - 1);
+  // The factor is a little short of last, which keeps the point below it.
+  const float position = __saturatef(value * scale + offset) * ((float)last * (1.0f - 0x1p-23f));
+  const int point = (int)position;
   const Place place = {point, position - (float)point};
   return place;
 }

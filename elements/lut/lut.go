@@ -27,7 +27,7 @@ var source string
 
 type params struct {
 	Strength float64
-	// A colour's place in a table is colour times scale plus offset, from 0 to last.
+	// A colour's place in a table is colour times scale plus offset, which is 0 at its first point and 1 at its last.
 	Curves, Lattice                                        *convert.Table
 	CurvesScale, CurvesOffset, LatticeScale, LatticeOffset convert.Vector
 	CurvesLast, LatticeLast                                int
@@ -60,8 +60,8 @@ func (t table) arguments() (values *convert.Table, scale, offset convert.Vector,
 		return unused, scale, offset, 0
 	}
 	for c := range t.low {
-		steps := float64(t.points-1) / (t.high[c] - t.low[c])
-		scale[c], offset[c] = float32(steps), float32(-t.low[c]*steps)
+		span := t.high[c] - t.low[c]
+		scale[c], offset[c] = float32(1/span), float32(-t.low[c]/span)
 	}
 	return t.values, scale, offset, t.points - 1
 }

@@ -42,6 +42,9 @@ DEVICE float2 source_of(float x, float y, Params p) {
 // A weight, or 0 for a column or a row that the picture lacks. What is left of the total goes to the border.
 DEVICE float if_inside(int i, int size, float weight) { return (unsigned)i < (unsigned)size ? weight : 0.0f; }
 
+// How much of a bilinear filter's weight on one axis falls on the picture.
+DEVICE float share_inside(float place, int size) { return __saturatef(place + 1.0f) * __saturatef((float)size - place); }
+
 DEVICE float4 pixel(Image in, int x, int y, Params p) {
   const float2 s = source_of(x, y, p);
   float red = 0.0f, green = 0.0f, blue = 0.0f, covered = 0.0f, inside = 0.0f, total = 0.0f;
@@ -75,13 +78,13 @@ DEVICE float4 pixel(Image in, int x, int y, Params p) {
 #else
   const float left = floorf(s.x), top = floorf(s.y), across = s.x - left, down = s.y - top;
   const int i = (int)left, j = (int)top;
-  const float first = if_inside(i, in.width, 1.0f - across), second = if_inside(i + 1, in.width, across);
-  const float upper = if_inside(j, in.height, 1.0f - down), lower = if_inside(j + 1, in.height, down);
-  TAP(i, j, first * upper)
-  TAP(i + 1, j, second * upper)
-  TAP(i, j + 1, first * lower)
-  TAP(i + 1, j + 1, second * lower)
-  inside = (first + second) * (upper + lower), total = 1.0f;
+  // A tap just beyond the edge reads the same pixel as the tap inside it, so one factor takes out the weight of all such taps.
+  inside = share_inside(s.x, in.width) * share_inside(s.y, in.height), total = 1.0f;
+  const float lower = inside * down, upper = inside - lower;
+  TAP(i, j, upper - across * upper)
+  TAP(i + 1, j, across * upper)
+  TAP(i, j + 1, lower - across * lower)
+  TAP(i + 1, j + 1, across * lower)
 #endif
   const float border = (total - inside) * (p.border.w + FLOOR), scale = __fdividef(1.0f, covered + border);
   return make_float4((red + border * p.border.x) * scale, (green + border * p.border.y) * scale, (blue + border * p.border.z) * scale,
