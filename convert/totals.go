@@ -77,15 +77,27 @@ func tallyOf(totals []Total) (t tally, err error) {
 
 // TotalsSize is the bytes that Run writes for an [Effect] with these totals.
 func TotalsSize(totals []Total) int {
-	t, _ := tallyOf(totals)
-	return 8*len(t.kinds) + 4*t.bins
+	numbers, bins := countTotals(totals)
+	return 8*numbers + 4*bins
+}
+
+// countTotals gives the sizes in the totals' tally. It is called for every frame, and so builds no string.
+func countTotals(totals []Total) (numbers, bins int) {
+	for _, total := range totals {
+		if count := max(total.Length, 1); total.Kind == Histogram {
+			bins += count * total.Bins
+		} else {
+			numbers += count
+		}
+	}
+	return numbers, bins
 }
 
 // ReadTotals decodes the bytes that Run wrote for an [Effect] with these totals. It appends a number for each element of each
 // total, or for each bin of a histogram, in their order.
 func ReadTotals(to []float64, totals []Total, data []byte) []float64 {
-	t, _ := tallyOf(totals)
-	numbers, bins := data, data[8*len(t.kinds):]
+	count, _ := countTotals(totals)
+	numbers, bins := data, data[8*count:]
 	for _, total := range totals {
 		for range max(total.Length, 1) {
 			if total.Kind != Histogram {

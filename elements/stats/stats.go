@@ -109,6 +109,12 @@ func darkness(p convert.Picture, level float64) (weights convert.Vector, limit f
 	return weights, math.Floor(256 * (black + level*(white-black)))
 }
 
+// lists holds the short lists of one frame's measurements, in a single allocation.
+type lists struct {
+	bits, least, most [4]int
+	means             [4]float64
+}
+
 func summarise(in convert.Picture, t *totals, bins *[4][256]elements.Count) measurements {
 	format, pixels, chroma := in.Format, float64(in.Width*in.Height), float64(t.ChromaColumns*t.ChromaRows)
 	samples := [4]float64{pixels, chroma, chroma, pixels}
@@ -116,13 +122,15 @@ func summarise(in convert.Picture, t *totals, bins *[4][256]elements.Count) meas
 	if format.IsRGB() {
 		names = "RGBA"
 	}
+	room, present := new(lists), make([]byte, 0, 4)
+	m.Bits, m.Min, m.Max, m.Mean = room.bits[:0], room.least[:0], room.most[:0], room.means[:0]
 	var colourSamples float64
 	for c, histogram := range [4]*[]elements.Count{&m.Histogram0, &m.Histogram1, &m.Histogram2, &m.Histogram3} {
 		bits := format.Bits(c)
 		if bits == 0 {
 			continue
 		}
-		m.Components, m.Bits, m.Mean = m.Components+names[c:c+1], append(m.Bits, bits), append(m.Mean, float64(t.Sums[c])/samples[c])
+		present, m.Bits, m.Mean = append(present, names[c]), append(m.Bits, bits), append(m.Mean, float64(t.Sums[c])/samples[c])
 		m.Min, m.Max = append(m.Min, int(t.Least[c])), append(m.Max, int(t.Most[c]))
 		if bins != nil {
 			*histogram = bins[c][:]
@@ -131,6 +139,6 @@ func summarise(in convert.Picture, t *totals, bins *[4][256]elements.Count) meas
 			m.Difference, colourSamples = m.Difference+float64(t.Changes[c])/(math.Ldexp(1, bits)-1), colourSamples+samples[c]
 		}
 	}
-	m.Difference /= colourSamples
+	m.Components, m.Difference = string(present), m.Difference/colourSamples
 	return m
 }
