@@ -126,6 +126,7 @@ type usage struct {
 
 func measure(t *testing.T) usage {
 	t.Helper()
+	runtime.GC() // a sync.Pool lets go of its contents only at the second collection
 	debug.FreeOSMemory()
 	trimHeap()
 	status, err := os.ReadFile("/proc/self/status")

@@ -188,6 +188,10 @@ func wallTime(t *testing.T) time.Duration {
 	return length
 }
 
+// oneHeap turns off glibc's heaps and caches for each thread. Where hundreds of threads come and go, those keep freed memory
+// resident, which would be taken for a leak or hide one.
+const oneHeap = "GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0"
+
 func TestWallOfCameras(t *testing.T) {
 	t.Parallel()
 	length := wallTime(t)
@@ -196,7 +200,7 @@ func TestWallOfCameras(t *testing.T) {
 			if devtest.IsChild(t) {
 				runWall(t, v, length)
 			} else {
-				devtest.LongChild(t, length, "GST_GPU_VENDOR="+v.String(), fatalCriticals, leakTracer)
+				devtest.LongChild(t, length, "GST_GPU_VENDOR="+v.String(), fatalCriticals, leakTracer, oneHeap)
 			}
 		})
 	}
