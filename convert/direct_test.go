@@ -152,3 +152,18 @@ func TestNoKernelWorksFromItsStack(t *testing.T) {
 		})
 	}
 }
+
+// A direct kernel that scales needs rows that start at multiples of 16 bytes.
+func TestCropThatSpoilsAlignmentSkipsTheDirectKernel(t *testing.T) {
+	t.Parallel()
+	for left, want := range map[int]string{16: "direct 2:1", 2: "quads"} {
+		everywhere(t, want, func(r *rig) {
+			plan := pair{"NV12", "NV12"}.plan(160, 32, 64, 16)
+			plan.Crop = image.Rect(left, 0, left+128, 32)
+			r.check(r.on.CheckPlan(plan, aligned))
+			if r.hasGPUSchedules() && r.on.Runner.Variant() != want {
+				r.Errorf("it runs the kernel %q", r.on.Runner.Variant())
+			}
+		})
+	}
+}

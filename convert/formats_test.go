@@ -68,6 +68,7 @@ func TestLargeFrames(t *testing.T) {
 		"NV12-halved":    pair{"NV12", "NV12"}.plan(3840, 2160, 1920, 1080),
 		"NV12-doubled":   pair{"NV12", "NV12"}.plan(1920, 540, 3840, 1080),
 		"NV12-RGBA-720p": pair{"NV12", "RGBA"}.plan(1920, 1080, 1280, 720),
+		"NV12-enlarged":  pair{"NV12", "NV12"}.plan(1280, 720, 2202, 1238),
 	} {
 		onDevices(t, name, func(r *rig) { r.check(r.on.CheckPlan(p, aligned)) })
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/convert"
-	"github.com/gstgpu/gstgpu/device"
 	"github.com/gstgpu/gstgpu/test/reference"
 )
 
@@ -32,7 +31,7 @@ func TestKernelsThatKnowTheirWindows(t *testing.T) {
 			for _, spacing := range []reference.Spacing{aligned, awkward} {
 				r.check(r.on.CheckPlan(c.plan, spacing))
 			}
-			if onHost := r.on.Device.Info().Vendor == device.CPU && !r.emulated; !onHost && r.on.Runner.Slides() != c.slides {
+			if r.hasGPUSchedules() && r.on.Runner.Slides() != c.slides {
 				r.Errorf("%d passes slide, want %d", r.on.Runner.Slides(), c.slides)
 			}
 		})

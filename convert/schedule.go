@@ -18,6 +18,8 @@ const (
 	general schedule = iota
 	// quads is a GPU's faster way to enlarge, turn, or shrink by up to about 10:1.
 	quads
+	// strips is a GPU's still faster way to enlarge to a large frame: kernel/gpu_strips.h.
+	strips
 	// direct and hostDirect work at one fixed ratio. The host has only two: cpu_blocks.h keeps the size, and cpu_halving.h halves it.
 	direct
 	hostDirect
@@ -33,7 +35,7 @@ type variant struct {
 	large bool
 	// words lets a user's kernel read its pictures several bytes at a time.
 	words bool
-	// windows, unless zero, describes the filter's windows, which a kernel of the quads schedule then has as constants.
+	// windows, unless zero, describes the filter's windows, which a kernel of quads or strips then has as constants.
 	windows fixedWindows
 }
 
@@ -50,6 +52,8 @@ func (v variant) name() string {
 	switch v.schedule {
 	case quads:
 		return "quads"
+	case strips:
+		return "strips"
 	case picking:
 		return "picking"
 	case direct, hostDirect:
@@ -57,11 +61,6 @@ func (v variant) name() string {
 	default:
 		return "general, with wide reads"
 	}
-}
-
-// needsAlignment reports whether the variant can read only frames whose rows start at multiples of 16 bytes.
-func (v variant) needsAlignment() bool {
-	return v.words || v.schedule == direct && v.ratio != sameSize
 }
 
 // isSpecial reports whether the variant is compiled for one size or ratio, and so is not worth compiling for a size that a stream
@@ -89,6 +88,17 @@ func (k *kind) key(v variant) programKey {
 	return programKey{k, v, k.blockFor(v)}
 }
 
+// alignment is what the rows of the program's inputs must start at multiples of.
+func (key programKey) alignment() int {
+	switch {
+	case key.words, key.schedule == direct && key.ratio != sameSize:
+		return fullAlignment
+	case key.schedule == strips:
+		return key.in.cellAlignment()
+	}
+	return 1
+}
+
 func (key programKey) equal(other programKey) bool {
 	return key.variant == other.variant && key.kind.equal(other.kind)
 }
@@ -98,7 +108,7 @@ func (j *job) variants(onHost bool) []variant {
 	if onHost {
 		return append(j.hostVariants(), variant{schedule: general})
 	}
-	all := append(j.directVariants(false), j.quadVariants()...)
+	all := append(j.directVariants(false), j.resamplingVariants()...)
 	if j.store.arrangement == single && j.kinds[0].readsPixelwise() {
 		if len(all) == 0 {
 			all = []variant{{schedule: general}}
@@ -113,6 +123,9 @@ func (j *job) variants(onHost bool) []variant {
 // launches is a job, ready to run in one variant.
 type launches struct {
 	variant variant
+	// alignment is that which the variant needs of its inputs.
+	alignment int
+
 	all     []launch
 	inputs  []binding
 	outputs []binding
@@ -151,8 +164,8 @@ type cover struct {
 
 // schedule lays the job out as launches, which still lack their kernels.
 func (j *job) schedule(v variant, onHost bool, processors int) *launches {
-	ls := &launches{variant: v}
 	key := j.kinds[0].key(v)
+	ls := &launches{variant: v, alignment: key.alignment()}
 	for _, s := range j.sheets {
 		s.layers = slices.Clone(s.layers)
 		if v.schedule == direct || v.schedule == hostDirect {
@@ -171,6 +184,8 @@ func (j *job) schedule(v variant, onHost bool, processors int) *launches {
 			c = key.coverToGather()
 		case v.schedule == quads:
 			c = newTiling(key, &s).quads(processors)
+		case v.schedule == strips:
+			c = newTiling(key, &s).strips(processors)
 		default:
 			c = newTiling(key, &s).wide(processors)
 		}
@@ -271,13 +286,13 @@ func (ls *launches) putList(layers []layer, layerBytes int, out side, rows []byt
 func (ls *launches) bind(out *Planes, in []Planes) bool {
 	for i := range ls.outputs {
 		b := &ls.outputs[i]
-		*b.aligned = b.view.bind(b.surfaces, out)
+		*b.aligned = flag(b.view.bind(b.surfaces, out) == fullAlignment)
 	}
-	aligned := int32(1)
+	least := fullAlignment
 	for i := range ls.inputs {
 		b := &ls.inputs[i]
-		*b.aligned = b.view.bind(b.surfaces, &in[b.input])
-		aligned &= *b.aligned
+		alignment := b.view.bind(b.surfaces, &in[b.input])
+		*b.aligned, least = flag(alignment == fullAlignment), min(least, alignment)
 	}
-	return aligned != 0 || !ls.variant.needsAlignment()
+	return least >= ls.alignment
 }

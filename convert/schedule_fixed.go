@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// This file chooses between the two variants of the quads schedule. One works at any size. The other, for large frames, has the
-// sizes of its filter windows compiled in.
+// This file chooses among the GPU's fast ways to resample. One variant of the quads schedule works at any size. For large frames there
+// is another, or the strips schedule, and those have the sizes of their filter windows compiled in.
 
 // fixedWindows has the taps of each pass, across and down, and says whether the axes are swapped.
 type fixedWindows struct {
@@ -14,6 +14,10 @@ type fixedWindows struct {
 	swap int32
 	// slide, unless zero, is the whole number of samples from one of a pass's windows to the next, on both axes.
 	slide [2]int32
+}
+
+func (w fixedWindows) mostTaps() int32 {
+	return max(w.taps[0][0], w.taps[0][1], w.taps[1][0], w.taps[1][1])
 }
 
 // A pass "slides" if fixedWindows.slide is set for it. Each of its threads then makes slidingRows rows, and reads only once the
@@ -57,8 +61,8 @@ func (j *job) fitsQuads(v variant) bool {
 	})
 }
 
-// quadVariants lists the variants of the quads schedule that can do the job, the fastest first.
-func (j *job) quadVariants() []variant {
+// resamplingVariants lists the variants of quads and strips that can do the job, the fastest first.
+func (j *job) resamplingVariants() []variant {
 	v := variant{schedule: quads}
 	if slices.ContainsFunc(j.kinds, func(k *kind) bool { return !k.hasQuads() }) || !j.fitsQuads(v) {
 		return nil
@@ -68,17 +72,17 @@ func (j *job) quadVariants() []variant {
 	}
 	p, w := &j.paths[0], windowsOf(&j.sheets[0].layers[0])
 	if !j.takenAsLarge && p.crop.Dx()*p.crop.Dy()+p.into.Dx()*p.into.Dy() < fixedPixels ||
-		max(w.taps[0][0], w.taps[0][1], w.taps[1][0], w.taps[1][1]) > mostFixedTaps ||
+		w.mostTaps() > mostFixedTaps ||
 		w != windowsOf(&j.sheets[len(j.sheets)-1].layers[0]) || !j.fitsQuads(variant{schedule: quads, windows: w}) {
 		return []variant{v}
+	}
+	if inStrips := (variant{schedule: strips, windows: fixedWindows{taps: w.taps}}); j.suitsStrips(inStrips) {
+		return []variant{inStrips, v}
 	}
 	return []variant{{schedule: quads, windows: w}, v}
 }
 
-func (t *text) quadConstants(key programKey) {
-	w := key.windows
-	groups, _ := key.quadRoom()
-	t.define(define{"QUAD_GROUPS", number(groups)})
+func (t *text) windowConstants(w fixedWindows) {
 	t.define(define{"FIXED_WINDOWS", boolean(w != fixedWindows{})}, define{"FIXED_SWAP", number(int(w.swap))},
 		define{"MOST_FIXED_TAPS", number(mostFixedTaps)}, define{"SLIDING_ROWS", number(slidingRows)})
 	t.linef("TABLE int WINDOW_SLIDE[2] = {%d, %d};", w.slide[0], w.slide[1])

@@ -36,7 +36,7 @@ func (k *kind) blockFor(v variant) image.Point {
 		return image.Pt(1, 1)
 	case v.schedule == quads && k.quadBlock():
 		return image.Pt(4, 4)
-	case v.schedule == quads:
+	case v.schedule == quads, v.schedule == strips:
 		return image.Pt(4, 2)
 	case k.out.cellPixels()%3 == 0 || readsBlocks && k.in.cellPixels()%3 == 0:
 		block = image.Pt(12, 2)

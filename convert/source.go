@@ -165,8 +165,16 @@ func (t *text) schedule(key programKey) {
 		t.line("#endif")
 	case key.schedule == quads:
 		t.line("#if GPU")
-		t.quadConstants(key)
+		groups, _ := key.quadRoom()
+		t.define(define{"QUAD_GROUPS", number(groups)})
+		t.windowConstants(key.windows)
 		t.include("cells", "block", "gpu_runs", "gpu_windows", "gpu_quads", "gpu_tiles")
+		t.line("#endif")
+	case key.schedule == strips:
+		t.line("#if GPU")
+		t.define(define{"STRIP_ENTRY", number(key.windows.stripEntry())}, define{"STRIP_GROUPS", number(key.stripGroups())})
+		t.windowConstants(key.windows)
+		t.include("cells", "block", "gpu_windows", "gpu_strips")
 		t.line("#endif")
 	default:
 		t.line("#if GPU")

@@ -22,12 +22,15 @@ func (s side) view(field int) view {
 
 // staysAligned reports whether the view's rows start at multiples of 16 bytes if those of the whole picture do.
 func (v *view) staysAligned() bool {
-	return !slices.ContainsFunc(v.planes, func(p planeLayout) bool { return v.corner.X/p.cellPixels*p.cellBytes%16 != 0 })
+	return !slices.ContainsFunc(v.planes, func(p planeLayout) bool { return v.corner.X/p.cellPixels*p.cellBytes%fullAlignment != 0 })
 }
 
-// bind points surfaces at a frame, and reports whether wide accesses may be used on them.
-func (v *view) bind(surfaces *[4]surface, frame *Planes) (aligned int32) {
-	var low device.Pointer
+// fullAlignment is the size of a kernel's widest access to memory.
+const fullAlignment = 16
+
+// bind points surfaces at a frame. It gives the largest power of two, up to fullAlignment, at multiples of which all their rows start.
+func (v *view) bind(surfaces *[4]surface, frame *Planes) (alignment int) {
+	low := device.Pointer(fullAlignment)
 	for i, p := range v.planes {
 		if p.colours > 0 { // all parts of a picture share its palette, which is read byte by byte
 			surfaces[i] = surface{data: frame[i].Data, rows: 1}
@@ -41,7 +44,7 @@ func (v *view) bind(surfaces *[4]surface, frame *Planes) (aligned int32) {
 		surfaces[i] = surface{data: data, pitch: int32(pitch), rows: int32(rows)}
 		low |= data | device.Pointer(pitch)
 	}
-	return flag(low%16 == 0)
+	return int(low & -low)
 }
 
 // check makes sure that a kernel can follow a frame's pointers and pitches.

@@ -182,13 +182,19 @@ FN void write_plane(const Args *a, u32 (*words)[BLOCK_WORDS], int p, int x0, int
   }
 }
 
-FN void store_block(const Args *a, const Block *b, int x0, int y0, i64 offset) {
+// Whether a block is whole and aligned. One field of 4:2:0 or 4:1:0 can lack the chroma of its last rows.
+FN int stores_wide(const Args *a, int x0, int y0) {
+  return GPU && a->aligned && x0 + BLOCK_W <= a->width && y0 + BLOCK_H <= least(a->height, a->out[OUT.c[1].plane].rows * OUT.sub_y);
+}
+
+FN void store_block_as(const Args *a, const Block *b, int x0, int y0, i64 offset, int wide) {
   u32 words[4][BLOCK_H][BLOCK_WORDS];
   EACH(p, if (p < OUT.planes) pack_plane(a, b, p, x0, y0, words[p]))
-  // One field of 4:2:0 or 4:1:0 can lack the chroma of its last rows.
-  if (GPU && a->aligned && x0 + BLOCK_W <= a->width && y0 + BLOCK_H <= least(a->height, a->out[OUT.c[1].plane].rows * OUT.sub_y)) {
+  if (wide) {
     EACH(p, if (p < OUT.planes) write_plane(a, words[p], p, x0, y0, offset, 1))
   } else {
     EACH(p, if (p < OUT.planes) write_plane(a, words[p], p, x0, y0, offset, 0))
   }
 }
+
+FN void store_block(const Args *a, const Block *b, int x0, int y0, i64 offset) { store_block_as(a, b, x0, y0, offset, stores_wide(a, x0, y0)); }

@@ -1,7 +1,7 @@
 // Moving runs of cells between memory and registers: on a GPU, in the widest accesses that fit.
 
-// How a run is read: byte by byte, or in wide loads. WIDE_ONCE is for data that only one thread needs, and hints that it should
-// not push the output out of the cache.
+// How a run is read: byte by byte, or in wide loads. WIDE_ONCE hints that the data should not push the output out of the cache.
+// Scaling does not use it: neighbouring threads share the edges of their windows, and the rungs of a ladder share the whole frame.
 enum { BYTEWISE, WIDE, WIDE_ONCE };
 
 #if NVIDIA

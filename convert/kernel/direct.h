@@ -182,7 +182,7 @@ FN void direct_block(const Args *a, int x0, int y0) {
   Patch patch;
   // On a GPU, this schedule scales only pictures that are aligned and a whole number of blocks wide, so wide loads are safe.
   if (GPU && (SCALED || (l->aligned && x0 + BLOCK_W <= l->width))) {
-    EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0, y0, WIDE_ONCE))
+    EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0, y0, SCALED ? WIDE : WIDE_ONCE))
   } else {
     EACH(p, if (p < IN.planes) read_patch(l, &patch, p, x0, y0, BYTEWISE))
   }

@@ -1,4 +1,5 @@
-// Definitions for gpu_quads.h, and its first step: the tables of the windows of a tile's columns and rows.
+// What gpu_quads.h and gpu_strips.h do before they read a pixel: they put the windows of a tile's columns and rows in tables, and ask
+// for its input.
 
 // A program for large frames has constants for the taps of each pass and axis, and for whether the axes are swapped.
 //
@@ -14,16 +15,6 @@
 #define SWAP(l) ((l)->swap)
 #define EACH_TAP ROLLED
 #endif
-
-FN int quad_rows(int pass) { return pass_components(pass, 4) > 2 ? 1 : 4 / pass_components(pass, 4); }
-
-// The index within a quad of component c of one of its rows.
-FN int in_quad(int pass, int row, int c) { return row * pass_components(pass, 4) + pass_components(pass, c); }
-
-// A gap after every eighth quad spreads the threads of a warp over the banks of shared memory. So a column takes 18 bytes
-// on average, and its quad starts at the multiple of 16 at or before that.
-#define COLUMN_BYTES 18
-FN float4 *quad_at(const float *shared, int bytes) { return (float4 *)((u8 *)shared + (bytes & ~15)); }
 
 FN Rect as_input_lies(Rect r, int swap) {
   Rect turned = {r.y0, r.x0, r.y1, r.x1};
@@ -44,12 +35,6 @@ typedef struct {
   float *lines;
   int pitch, taps;
 } Windows;
-
-FN Windows windows_in(const Layer *l, int pass, int axis, const float *shared) {
-  const Lines lines = l->lines[2 + 2 * pass + axis];
-  const Windows table = {(float *)shared + lines.origin, lines.pitch, TAPS(l, pass, axis)};
-  return table;
-}
 
 FN float tap_weight(const Axis *axis, Window w, int n) { return (u32)n < (u32)(w.end - w.start) ? weight_at(axis, w.t + (float)n * axis->scale) : 0.0f; }
 
@@ -78,19 +63,16 @@ FN void tabulate(const Axis *given, Windows table, int entry, int i, float sum, 
 // What the vertical weights add up to. In a pass without alpha, they also scale raw samples to code / 2^bits.
 FN float row_unit(int pass) { return in_pass(pass, ALPHA) ? 1.0f : raw_unit(IN.c[pass].bits); }
 
-FN int quads_of(int pass, Rect extent) { return divide_up(extent.y1 - extent.y0, quad_rows(pass)); }
-
-// A block can straddle the picture's edge, so the entries beyond it are those of the nearest sample inside. The table of
-// the rows starts with the margin, so that a block's first row starts a quad.
-FN void tabulate_pass(const Args *a, const Layer *l, int pass, Rect tile, float *shared) {
-  const Rect inside = as_input_lies(samples_for(l, pass, tile), SWAP(l)), e = extent_of(pass, a->tile_w, a->tile_h, SWAP(l));
-  const Rect corner = extent_of(pass, tile.x0, tile.y0, SWAP(l));
-  ROLLED for (int u = e.x0 + (int)threadIdx.x; u < e.x1; u += THREADS) {
-    const int i = SLIDE(pass) ? corner.x1 + u : within(corner.x1 + u, inside.x0, inside.x1 - 1);
-    tabulate(&l->axes[pass][0], windows_in(l, pass, 0, shared), u, i, 1.0f, SLIDE(pass), (u32)u % (BLOCK_W / target_sub_x(pass)) * SLIDE(pass));
-  }
-  ROLLED for (int entry = THREADS - 1 - threadIdx.x; entry < quads_of(pass, e) * quad_rows(pass); entry += THREADS) {
-    const int i = SLIDE(pass) ? corner.y1 + entry : within(corner.y1 + e.y0 + entry, inside.y0, inside.y1 - 1);
-    tabulate(&l->axes[pass][1], windows_in(l, pass, 1, shared), entry, i, row_unit(pass), SLIDE(pass), (u32)entry % SLIDING_ROWS * SLIDE(pass));
-  }
+// One warp asks for all the input under the tile, so that the passes do not each wait for memory in turn.
+FN void prefetch_pass(const Layer *l, int pass, Rect tile) {
+  if (l->axes[pass][1].step >> 32 > l->axes[pass][1].taps) return;  // most of the rows are never read
+  const Rect inside = as_input_lies(samples_for(l, pass, tile), SWAP(l));
+  const Window across = windows_of(&l->axes[pass][0], inside.x0, inside.x1), down = windows_of(&l->axes[pass][1], inside.y0, inside.y1);
+  EACH(c, if (in_pass(pass, c) && c != ALPHA && (c == pass || IN.c[c].plane != IN.c[pass].plane)) {
+    const Surface *plane = &l->planes[IN.c[c].plane];
+    const int cell_bytes = IN.p[IN.c[c].plane].cell_bytes, last = (u32)(across.end - 1) / IN.c[c].per_cell * cell_bytes;
+    ROLLED for (int y = down.start + threadIdx.x % 32; y < down.end; y += 32) {
+      ROLLED for (int x = (u32)across.start / IN.c[c].per_cell * cell_bytes & ~127; x <= last; x += 128) prefetch(row_from(plane->data + x, y, plane->pitch));
+    }
+  })
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gstgpu/gstgpu/convert"
+	"github.com/gstgpu/gstgpu/internal/schedules"
 	"github.com/gstgpu/gstgpu/rtc"
 	"github.com/gstgpu/gstgpu/test/amdtest"
 	"github.com/gstgpu/gstgpu/test/amdtest/gfx942"
@@ -130,6 +131,17 @@ func TestMainWorkMatchesTheReference(t *testing.T) {
 			checkLayout(t, tensor, "gfx942")
 			check(t, rig.CheckTensor(tensor, pixeltest.Aligned))
 		})
+	})
+}
+
+// Only a large frame gets this schedule.
+func TestStripsMatchTheReference(t *testing.T) {
+	amdtest.Run(t, amdtest.HIP, func(t *testing.T, _ *amdtest.StandIn) {
+		plan := convert.Plan{In: picture("NV12", 960, 540), Out: picture("NV12", 1702, 958)}
+		check(t, pixeltest.NewRig(t, open(t, 0)).CheckPlan(plan, pixeltest.Aligned))
+		if ran := schedules.Special.Load(); ran == nil || *ran != "strips" {
+			t.Error("another schedule ran")
+		}
 	})
 }
 
