@@ -223,6 +223,12 @@ func (p *Pipeline) Forget() {
 	p.messages = slices.DeleteFunc(p.messages, func(m Message) bool { return m.Type != "error" })
 }
 
+// Drop takes the messages that match out of those posted so far.
+func (p *Pipeline) Drop(matches func(Message) bool) {
+	p.poll(0)
+	p.messages = slices.DeleteFunc(p.messages, matches)
+}
+
 func (p *Pipeline) failOnError() {
 	p.t.Helper()
 	if errs := p.Messages("error"); len(errs) > 0 {

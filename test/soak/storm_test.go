@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -26,11 +27,26 @@ type storm struct {
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
+// isStoppedWhileStarting matches an error of GStreamer's own, which needs none of our elements. If a pipeline is stopped while a
+// stream's first events are on their way, a pad that has been shut refuses one, and the source takes that for a failure.
+// An element of ours that fails posts an error of its own as well.
+func isStoppedWhileStarting(m pipetest.Message) bool {
+	return m.Type == "error" && strings.HasPrefix(m.Source, "videotestsrc") && strings.HasSuffix(m.Debug, "reason error (-5)")
+}
+
 // shake takes the pipeline through some states, without always letting them complete.
 func (s *storm) shake() {
 	s.pruneAll()
+	restarted := false
 	for range 1 + s.random.IntN(3) {
-		check(s.t, request(s.p.Bin(), pick(s.random, null, ready, paused, paused, playing)))
+		state := pick(s.random, null, ready, paused, paused, playing)
+		check(s.t, request(s.p.Bin(), state))
+		if state == null || state == ready {
+			if restarted {
+				s.p.Drop(isStoppedWhileStarting)
+			}
+			restarted = true
+		}
 		if s.random.IntN(2) == 0 {
 			s.settle()
 		}
