@@ -11,6 +11,12 @@ cd "$root" || exit
 # shellcheck disable=SC2034
 go_test=(go test -count=1 -timeout=45m -vet=off)
 
+# These tests go through every format, ratio or driver call, or build the module afresh, and take minutes. The stage exhaustive
+# runs them, and the stage suite all the others.
+exhaustive='TestEveryCommonFormatInAndOut|TestEveryRareFormatInAndOut|TestFixedRatios|TestRandomGeometry'
+exhaustive+='|TestEveryFormatOfTheTemplatesGoesInAndOut|TestEveryFormatCompilesWithNVRTC|TestEveryFormatMatchesTheReference'
+exhaustive+='|TestEachDriverCallFails|TestNewModuleGetsUsFromGit'
+
 # use_scratch keeps a run away from the user's registry, kernel cache, plugins and settings.
 use_scratch() {
 	scratch=$(mktemp -d)
