@@ -141,7 +141,7 @@ func (j *job) directVariants(onHost bool) []variant {
 	switch key := k.key(v); {
 	case onHost && j.gainsOnHost(r, in):
 		v.schedule = hostDirect
-	case onHost, r != sameSize && !(key.scalesDirectly(in, out) && window.staysAligned()):
+	case onHost, r != sameSize && (!key.scalesDirectly(in, out) || !window.staysAligned()):
 		return nil
 	case r == sameSize && in.X*in.Y >= largePixels && k.blockFor(large) != key.block:
 		return []variant{large, v}
