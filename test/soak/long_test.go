@@ -39,7 +39,7 @@ func TestRestartsLeaveNothingBehind(t *testing.T) {
 		freeAfter, after := freeMiB(t, v), measure(t)
 		t.Logf("%d cycles: %+v became %+v; free device memory %d MiB became %d", cycles, before, after, free, freeAfter)
 		expectFlat(t, before, after)
-	})
+	}, oneHeap)
 }
 
 // Allocation queries are then still on their way while the elements stop.

@@ -31,6 +31,9 @@ func count(short, full int) int {
 const (
 	fatalCriticals = "G_DEBUG=fatal-criticals"
 	leakTracer     = "GST_TRACERS=leaks"
+	// oneHeap turns off glibc's heaps and caches for each thread. Where threads come and go, those keep freed memory resident,
+	// which would be taken for a leak or hide one.
+	oneHeap = "GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0"
 )
 
 // seed chooses the random moves.

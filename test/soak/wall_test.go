@@ -188,10 +188,6 @@ func wallTime(t *testing.T) time.Duration {
 	return length
 }
 
-// oneHeap turns off glibc's heaps and caches for each thread. Where hundreds of threads come and go, those keep freed memory
-// resident, which would be taken for a leak or hide one.
-const oneHeap = "GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0"
-
 func TestWallOfCameras(t *testing.T) {
 	t.Parallel()
 	length := wallTime(t)
