@@ -26,6 +26,8 @@ use_scratch() {
 	export GSTGPU_TEST_CACHE=${GSTGPU_TEST_CACHE:-$scratch/cache}
 	export GOCACHE XDG_CACHE_HOME=$GSTGPU_TEST_CACHE XDG_DATA_HOME=$scratch/data CUDA_CACHE_PATH=$scratch/cuda
 	export GST_REGISTRY=$scratch/registry.bin GST_GL_PLATFORM=egl GST_GL_WINDOW=surfaceless
+	# A critical would be printed in the user's process, so it fails a test.
+	export G_DEBUG=fatal-criticals
 }
 
 # scan_plugins fills the registry once, so that test binaries do not each do it at their start.

@@ -3,7 +3,11 @@ package gstcaps
 // #include "caps.h"
 import "C"
 
-import "github.com/gstgpu/gstgpu/internal/ref"
+import (
+	"unsafe"
+
+	"github.com/gstgpu/gstgpu/internal/ref"
+)
 
 // Naming gives the structures of caps that list a feature explicitly. Structures whose features are ANY do not count. The
 // caller releases the result.
@@ -34,8 +38,10 @@ func WithFeature(caps ref.Caps, feature string, has bool) ref.Caps {
 // Append takes ownership of both caps, and returns the first followed by the second. Unlike [Join], it does not look for
 // repeats.
 func Append(first, second ref.Caps) ref.Caps {
-	C.gst_caps_append((*C.GstCaps)(first), (*C.GstCaps)(second))
-	return first
+	// An empty intersection, for one, may be caps that all of GStreamer shares.
+	joined := (*C.GstCaps)(unsafe.Pointer(C.gst_mini_object_make_writable(&(*C.GstCaps)(first).mini_object)))
+	C.gst_caps_append(joined, (*C.GstCaps)(second))
+	return ref.Caps(joined)
 }
 
 // IsAny reports whether caps allow everything, as those of a sink that looks at nothing do.
