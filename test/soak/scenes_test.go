@@ -98,6 +98,10 @@ func filters() scene {
 	if soaking {
 		sc.layer = "gpuinfer model=app:" + stampReader + " ! timeoverlay ! gpulut location=identity.cube ! "
 		sc.inputs = append(sc.inputs, raw("I420", 70, 46))
+		// The shapes are NV12, which gpuscale cannot make of that input.
+		for _, text := range []*string{&sc.chains[0], &sc.grafts[0], &sc.grafts[1]} {
+			*text = strings.Replace(*text, "gpuscale", "gpuconvertscale", 1)
+		}
 		sc.settings = slices.Concat(sc.settings, [][]string{
 			{"lut", "location", "identity.cube", ""}, {"fields", "method", "adaptive", "bob"}, {"stats", "histogram", "true", "false"},
 			{"blur", "sigma", "20"}, {"warp", "antialias", "true", "false"}, {"boxes", "redact", "none", "blur", "pixelate", "fill"},
