@@ -20,7 +20,8 @@ type scene struct {
 	// Each of the settings is an element or a pad, a property, and its values.
 	settings [][]string
 	live     bool
-	length   int // in moves
+	length   int    // in moves
+	part     uint64 // sets apart the moves of storms that run side by side
 }
 
 // filter lets frames of the caps that it had before through, so that changing it is not a race.
@@ -93,7 +94,7 @@ func filters() scene {
 			{"infer", "interval", "1", "3"}, {"infer", "batch-size", "1", "8"}, {"infer", "batch-timeout", "0", "2"}, {"infer", "threshold", "0.25", "1"},
 			{"boxes", "labels", "true", "false"}, {"boxes", "label-size", "0", "9"},
 		},
-		length: count(20, 600),
+		length: count(20, 150),
 	}
 	if soaking {
 		sc.layer = "gpuinfer model=app:" + stampReader + " ! timeoverlay ! gpulut location=identity.cube ! "

@@ -167,11 +167,11 @@ func (s *storm) moves() map[string]func() {
 func (sc scene) storm(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, _ device.Vendor) {
 		registerModel(t)
-		s := &storm{scene: sc, t: t, p: pipetest.New(t, nil, "%s", sc.pipeline()), random: rand.New(rand.NewPCG(seed(), 1))}
+		s := &storm{scene: sc, t: t, p: pipetest.New(t, nil, "%s", sc.pipeline()), random: rand.New(rand.NewPCG(seed(), 1+2*sc.part))}
 		moves := s.moves()
 		names, tally := slices.Sorted(maps.Keys(moves)), map[string]int{}
 		var history []string
-		stop := s.fiddle(rand.New(rand.NewPCG(seed(), 2)))
+		stop := s.fiddle(rand.New(rand.NewPCG(seed(), 2+2*sc.part)))
 		defer func() {
 			t.Logf("seed %d: %d moves %v, beside %d property changes; the last were %q",
 				seed(), len(history), tally, stop(), history[max(0, len(history)-5):])
@@ -197,7 +197,12 @@ func TestStorm(t *testing.T) { converters().storm(t) }
 
 func TestStormOfFilters(t *testing.T) {
 	t.Parallel()
-	t.Run("file", filters().storm)
+	// Most of a move's time is negotiation, on one processor. So a long run is several storms side by side.
+	for part := range count(1, 4) {
+		file := filters()
+		file.part = uint64(part)
+		t.Run(fmt.Sprint("file-", part), file.storm)
+	}
 	if soaking {
 		// A live stream does not wait for the compiler, so here the moves land while kernels compile in the background.
 		live := filters()
