@@ -13,6 +13,22 @@ static gboolean take_stale(GstBaseTransform *trans) {
 	return g_atomic_int_get(stale) && g_atomic_int_compare_and_exchange(stale, TRUE, FALSE);
 }
 
+void gstgpu_base_count_caps_change(GstBaseTransform *trans) { g_atomic_int_inc(&((GstGpuTransform *)trans)->caps_changes); }
+
+// A step of negotiation reads the settings several times. If another thread changes them in between, the step may fail though
+// both the old and the new would do, so it is then tried again.
+typedef struct {
+	gint caps_changes, left;
+} Tries;
+
+static Tries first_try(GstBaseTransform *trans) { return (Tries){g_atomic_int_get(&((GstGpuTransform *)trans)->caps_changes), 16}; }
+
+static gboolean worth_another_try(GstBaseTransform *trans, Tries *tries) {
+	gint before = tries->caps_changes;
+	tries->caps_changes = first_try(trans).caps_changes;
+	return tries->caps_changes != before && --tries->left > 0;
+}
+
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange change) {
 	return gstgpu_change_state(GST_ELEMENT_CLASS(parent), element, change);
 }
@@ -26,12 +42,16 @@ static void explain_refusal(GstBaseTransform *trans, GstCaps *in, GstGpuOutlook 
 	gst_caps_unref(downstream);
 }
 
+static gboolean has_empty_answer(GstQuery *query) {
+	GstCaps *answer = NULL;
+	if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+		gst_query_parse_caps_result(query, &answer);
+	return answer && gst_caps_is_empty(answer);
+}
+
 static void explain_empty_answer(GstBaseTransform *trans, GstQuery *query) {
-	GstCaps *filter, *answer;
+	GstCaps *filter;
 	gst_query_parse_caps(query, &filter);
-	gst_query_parse_caps_result(query, &answer);
-	if (!answer || !gst_caps_is_empty(answer))
-		return;
 	gstgpu_explain(GST_ELEMENT(trans), filter, FALSE);
 	// Memory that the device cannot use is only a warning when upstream offers it, as upstream may have another kind. If
 	// downstream takes nothing else, no frame can ever flow, so that is an error once the element has started.
@@ -55,8 +75,12 @@ static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQue
 	// stop, and the parent class would be left holding a new pool after it had released its old one.
 	if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && is_flushing(trans->sinkpad))
 		return FALSE;
-	gboolean answered = parent->query(trans, direction, query);
-	if (answered && GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+	Tries tries = first_try(trans);
+	gboolean answered;
+	do
+		answered = parent->query(trans, direction, query);
+	while (answered && has_empty_answer(query) && worth_another_try(trans, &tries));
+	if (answered && has_empty_answer(query) && direction == GST_PAD_SINK)
 		explain_empty_answer(trans, query);
 	return answered;
 }
@@ -166,7 +190,12 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *trans, gboolean disco
 		gst_buffer_unref(buffer);
 		return GST_FLOW_ERROR;
 	}
-	GstFlowReturn flow = parent->submit_input_buffer(trans, discont, buffer);
+	Tries tries = first_try(trans);
+	GstFlowReturn flow;
+	do
+		flow = parent->submit_input_buffer(trans, discont, gst_buffer_ref(buffer));
+	while (flow == GST_FLOW_NOT_NEGOTIATED && worth_another_try(trans, &tries));
+	gst_buffer_unref(buffer);
 	if (flow == GST_FLOW_NOT_NEGOTIATED) {
 		GstCaps *in = gst_pad_get_current_caps(trans->sinkpad);
 		explain_refusal(trans, in, GSTGPU_STUCK);
@@ -227,7 +256,11 @@ static GstEvent *read_orientation(GstBaseTransform *trans, GstEvent *event) {
 static gboolean take_caps(GstBaseTransform *trans, GstEvent *event) {
 	GstCaps *caps;
 	gst_event_parse_caps(event, &caps);
-	gboolean taken = parent->sink_event(trans, gst_event_ref(event));
+	Tries tries = first_try(trans);
+	gboolean taken;
+	do
+		taken = parent->sink_event(trans, gst_event_ref(event));
+	while (!taken && worth_another_try(trans, &tries));
 	if (!taken) {
 		gstgpu_explain_downstream(GST_ELEMENT(trans), trans->srcpad, TRUE);
 		explain_refusal(trans, caps, GSTGPU_STUCK);

@@ -87,6 +87,7 @@ func (e *Element) Changed(p *object.Property) {
 
 func (e *Element) markStale(caps bool) {
 	if caps {
+		C.gstgpu_base_count_caps_change(e.trans)
 		e.capsChange.Store(true)
 	}
 	C.gstgpu_base_mark_stale(e.trans)
