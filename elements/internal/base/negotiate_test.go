@@ -33,7 +33,9 @@ func TestSettingThatChangesDuringNegotiation(t *testing.T) {
 	devtest.Check(t, entry.Static(entry.Plugin{Name: "meddling", Register: func(p ref.Plugin) error {
 		return base.Register(p, base.Spec[faultSettings]{
 			Name: "meddler", Title: "Meddler", Category: "Filter", Description: "Meddles", Author: core.Author, Sink: core.Video(), Src: core.Video(),
-			New: func(_ *base.Element, s *object.Settings[faultSettings]) base.Behaviour { return meddler{faulty{s}, &asked} },
+			New: func(_ *base.Element, s *object.Settings[faultSettings]) base.Behaviour {
+				return meddler{faulty{s}, &asked}
+			},
 		})
 	}}))
 	d := devtest.Open(t, device.CPU)
