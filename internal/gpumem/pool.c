@@ -142,6 +142,10 @@ static void pool_release(GstBufferPool *base, GstBuffer *buffer) {
 		parent_class()->release_buffer(base, buffer);
 }
 
+// A pool with no maximum can allocate each buffer when it is first needed. If memory ran out here instead, the element's parent
+// class would add an error of its own to the one that names the cause.
+static gboolean pool_start(GstBufferPool *base) { return ((Pool *)base)->unbounded || parent_class()->start(base); }
+
 static gboolean pool_stop(GstBufferPool *base) {
 	for (GstBuffer *buffer; (buffer = gst_atomic_queue_pop(((Pool *)base)->shelf));)
 		parent_class()->release_buffer(base, buffer);
@@ -150,7 +154,7 @@ static gboolean pool_stop(GstBufferPool *base) {
 
 static void pool_finalize(GObject *object) {
 	Pool *pool = (Pool *)object;
-	pool_stop(&pool->parent); // frees any buffers that a failed start left on the shelf
+	pool_stop(&pool->parent); // frees any buffers that a failed start left behind
 	gst_atomic_queue_unref(pool->shelf);
 	g_weak_ref_clear(&pool->element);
 	if (pool->kind != GSTGPU_POOL_SYSTEM)
@@ -165,6 +169,7 @@ static void pool_class_init(gpointer class, gpointer data) {
 	GST_BUFFER_POOL_CLASS(class)->alloc_buffer = pool_alloc;
 	GST_BUFFER_POOL_CLASS(class)->acquire_buffer = pool_acquire;
 	GST_BUFFER_POOL_CLASS(class)->release_buffer = pool_release;
+	GST_BUFFER_POOL_CLASS(class)->start = pool_start;
 	GST_BUFFER_POOL_CLASS(class)->stop = pool_stop;
 }
 

@@ -166,7 +166,7 @@ func outgrowCap(t *testing.T, d *device.Device) {
 			ballast = append(ballast, b)
 		}
 	}
-	for _, text := range outgrowing[:count(1, len(outgrowing))] {
+	for _, text := range outgrowing {
 		p := newJob(t, job{text: text}, 100)
 		p.Play()
 		p.Failure("out of memory")
