@@ -165,6 +165,12 @@ need_meson() {
 	install_prefix "$GSTGPU_MESON_PREFIX" meson=1.0.1 python=3.11 ninja
 }
 
+# Ubuntu 24.04's compiler, which gives up on some loops that Debian's vectorises.
+need_gcc13() {
+	export GSTGPU_GCC13_PREFIX=$GSTGPU_DEV_HOME/gcc13
+	install_prefix "$GSTGPU_GCC13_PREFIX" gcc=13
+}
+
 need_linter() {
 	install_prefix "$GSTGPU_DEV_HOME/lint" golangci-lint=2.12.2 --no-deps
 	prepend PATH "$GSTGPU_DEV_HOME/lint/bin"

@@ -55,6 +55,7 @@ prepare() {
 	if mentions GSTGPU_CUDA_PREFIX || [[ -e /dev/nvidiactl ]]; then need_nvrtc; fi
 	if mentions GSTGPU_ROCM_PREFIX; then need_rocm; fi
 	if mentions GSTGPU_MESON_PREFIX; then need_meson; fi
+	if mentions GSTGPU_GCC13_PREFIX; then need_gcc13; fi
 	if mentions GSTGPU_LIBAV_PREFIX; then need_libav; fi
 	if mentions GSTGPU_ONNXRUNTIME_PREFIX; then need_onnxruntime; fi
 	if mentions python3; then need_python; fi

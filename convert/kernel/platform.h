@@ -65,6 +65,10 @@ FN u32 half_bits(float x) {
 #define GSTGPU_GPU 0  // 1 where tests run the GPU's schedules on the host
 #endif
 #define GPU GSTGPU_GPU
+// With value ranges, GCC 13 fails to unroll some loops of one turn, and then cannot vectorise the loop around them.
+#if __GNUC__ == 13 && !defined(__clang__)
+#pragma GCC optimize("no-tree-vrp")
+#endif
 #define FN static inline __attribute__((always_inline))
 #define TABLE static const
 #define ROLLED _Pragma("GCC unroll 1")
