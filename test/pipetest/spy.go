@@ -24,6 +24,11 @@ func (p *Pipeline) Spy(pad string) func() Buffer {
 // Flush sends a flush down from an appsrc, which then plays on.
 func (p *Pipeline) Flush(source string) {
 	p.t.Helper()
+	// A bin that is flushed on its way from PAUSED to PLAYING can leave its sink paused for good.
+	var state C.GstState
+	if C.gst_element_get_state(p.bin, &state, nil, 0); state == C.GST_STATE_PAUSED {
+		C.gst_element_get_state(p.bin, nil, nil, 2*C.GST_SECOND)
+	}
 	src := (*C.GstElement)(p.Element(source))
 	if C.gst_element_send_event(src, C.gst_event_new_flush_start()) == 0 || C.gst_element_send_event(src, C.gst_event_new_flush_stop(C.FALSE)) == 0 {
 		p.t.Fatalf("%s took no flush", source)
