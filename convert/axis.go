@@ -103,7 +103,7 @@ func (m mapping) args(o Options) axisArgs {
 	}
 	support *= widening
 
-	fixed := func(x float64) int64 { return int64(math.Round(x * (1 << 32))) }
+	fixed := func(x float64) int64 { return int64(math.Round(x * oneSample)) }
 	a.first, a.step, a.span = fixed(centre-support+0.5), fixed(step), fixed(2*support)
 	a.lead, a.scale = float32((1-support)/widening), float32(1/widening)
 	if stepwise {
@@ -129,7 +129,7 @@ func gaussianWindow(sigma, step, centre float64) (deviation, support float64) {
 	return deviation, max(3, 2+1.5/deviation)
 }
 
-func wholeSamples(fixed int64) int { return int((fixed + 1<<32 - 1) >> 32) }
+func wholeSamples(fixed int64) int { return int((fixed + oneSample - 1) >> 32) }
 
 // stride is the distance that the window moves over n neighbouring output samples.
 func (a axisArgs) stride(n int) int64 { return max(a.step, -a.step) * int64(n-1) }
@@ -142,3 +142,6 @@ func (a axisArgs) reach(n int) int { return min(wholeSamples(a.stride(n)+a.span)
 
 // mostTaps is the most different samples that a window holds.
 func (a axisArgs) mostTaps() int { return int(min(a.taps, a.hi-a.lo)) }
+
+// oneSample is 1 in the 32.32 fixed point of an axis.
+const oneSample = 1 << 32

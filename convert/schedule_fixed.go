@@ -43,7 +43,7 @@ func windowsOf(l *layer) fixedWindows {
 		}
 		across, down := l.args.axes[pass][0], l.args.axes[pass][1]
 		_, margin := l.kind.target(pass)
-		whole := across.step == down.step && across.step%(1<<32) == 0 && across.step > 0 && across.step>>32 <= mostSlide
+		whole := across.step == down.step && across.step%oneSample == 0 && across.step > 0 && across.step>>32 <= mostSlide
 		plain := w.swap == 0 && margin == image.Point{} && !l.kind.repeat && w.taps[pass] == [2]int32{across.taps, down.taps}
 		if whole && plain && across.taps >= leastSlidingTaps {
 			w.slide[pass] = int32(across.step >> 32)

@@ -12,11 +12,8 @@ const (
 	fewStripFloats  = 56
 )
 
-// Steps are in 32.32 fixed point. Beyond mostStripStep input rows for each output row, quads is faster.
-const (
-	wholeStep     = 1 << 32
-	mostStripStep = wholeStep * 7 / 10
-)
+// Beyond mostStripStep input rows for each output row, quads is faster.
+const mostStripStep = oneSample * 7 / 10
 
 // stripEntry is the floats that a window takes in shared memory: its first sample and its weights, in whole float4s.
 func (w fixedWindows) stripEntry() int { return roundUp(1+int(w.mostTaps()), 4) }
@@ -45,7 +42,7 @@ func (j *job) suitsStrips(v variant) bool {
 		}
 	}
 	for pass := range k.passes() {
-		if across, down := l.axes[pass][0].step, l.axes[pass][1].step; max(across, -across, down) > wholeStep || down <= 0 {
+		if across, down := l.axes[pass][0].step, l.axes[pass][1].step; max(across, -across, down) > oneSample || down <= 0 {
 			return false
 		}
 	}

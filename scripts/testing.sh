@@ -17,6 +17,12 @@ exhaustive='TestEveryCommonFormatInAndOut|TestEveryRareFormatInAndOut|TestFixedR
 exhaustive+='|TestEveryFormatOfTheTemplatesGoesInAndOut|TestEveryFormatCompilesWithNVRTC|TestEveryFormatMatchesTheReference'
 exhaustive+='|TestEachDriverCallFails|TestNewModuleGetsUsFromGit'
 
+# packages_with PATTERN lists the packages that have a test whose name starts with a match.
+packages_with() {
+	local dir
+	buildable ./... | while read -r dir; do ! grep -qE "^func $1" "$dir"/*_test.go || echo "$dir"; done
+}
+
 # use_scratch keeps a run away from the user's registry, kernel cache, plugins and settings.
 use_scratch() {
 	scratch=$(mktemp -d)
