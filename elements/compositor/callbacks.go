@@ -128,6 +128,14 @@ func gstgpuMixDecide(e *C.GstElement, query *C.GstQuery) C.gboolean {
 	return m.report(m.output.Decide(ref.Query(query)))
 }
 
+//export gstgpuMixHeedAllPads
+func gstgpuMixHeedAllPads(e *C.GstElement, heed C.gboolean) {
+	m := mixerOf(e)
+	defer m.runtime.Guard()
+	m.heedingAll.Store(heed != 0)
+	m.setIgnoring()
+}
+
 //export gstgpuMixFrame
 func gstgpuMixFrame(e *C.GstElement, inputs *C.GstGpuMixInput, count C.guint, out *C.GstBuffer, segment *C.GstSegment) C.GstGpuOutcome {
 	m := mixerOf(e)

@@ -286,6 +286,23 @@ static GstFlowReturn aggregate_frames(GstVideoAggregator *vagg, GstBuffer *out) 
 	return outcome == GSTGPU_FAILED ? GST_FLOW_ERROR : outcome == GSTGPU_FLUSHING ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
+static gboolean has_not_ended(GstElement *element, GstPad *pad, gpointer unused) {
+	return !gst_aggregator_pad_is_eos(GST_AGGREGATOR_PAD(pad));
+}
+
+// The parent class ends the stream when every pad that it does not ignore has ended. That also holds when it ignores them all, as
+// it does when the first frame is late. So if no pad has ended, it is asked again with none ignored, and draws the background.
+static GstFlowReturn aggregate(GstAggregator *agg, gboolean timeout) {
+	GstFlowReturn flow = parent->aggregate(agg, timeout);
+	if (flow != GST_FLOW_EOS || !gst_aggregator_get_ignore_inactive_pads(agg) ||
+			!gst_element_foreach_sink_pad(GST_ELEMENT(agg), has_not_ended, NULL))
+		return flow;
+	gstgpuMixHeedAllPads(GST_ELEMENT(agg), TRUE);
+	flow = parent->aggregate(agg, timeout);
+	gstgpuMixHeedAllPads(GST_ELEMENT(agg), FALSE);
+	return flow;
+}
+
 static GstFlowReturn finish_buffer(GstAggregator *agg, GstBuffer *buffer) {
 	if (!GST_BUFFER_FLAG_IS_SET(buffer, FLAG_DROPPED))
 		return parent->finish_buffer(agg, buffer);
@@ -350,6 +367,7 @@ void gstgpu_mix_class_init(void *klass, GType pad_type, GstCaps *sink, GstCaps *
 	agg->fixate_src_caps = fixate_src_caps;
 	agg->negotiated_src_caps = negotiated_src_caps;
 	agg->decide_allocation = decide_allocation;
+	agg->aggregate = aggregate;
 	agg->finish_buffer = finish_buffer;
 
 	((GstVideoAggregatorClass *)klass)->aggregate_frames = aggregate_frames;

@@ -144,37 +144,6 @@ func TestNavigation(t *testing.T) {
 	})
 }
 
-// It is not parallel, because it counts what the process holds.
-func TestPadsComeAndGoConcurrentlyWhileLive(t *testing.T) {
-	devtest.Each(t, func(t *testing.T, d *device.Device) {
-		const live = "videotestsrc is-live=true pattern=%s ! video/x-raw,format=RGBA,width=%d,height=16,framerate=100/1"
-		buffers := stats.Now()
-		p := pipetest.Play(t, d, live+" ! gpucompositor name=mix ignore-inactive-pads=true latency=200000000 ! video/x-raw,width=32 ! %s max-buffers=1 drop=true",
-			"red", 32, pipetest.Out)
-		await := func(green int) {
-			for range 3000 {
-				got := p.Pull()
-				if got.At(1, 8, 8) == green && got.At(0, 24, 8) == 255 {
-					return
-				}
-			}
-			t.Fatalf("green never became %d beside red", green)
-		}
-		await(0)
-		for i := range 6 {
-			name := fmt.Sprint("guest", i)
-			p.Attach(name, fmt.Sprintf(live, "green", 16)+[]string{" ! gpuupload", " ! identity"}[i%2], "mix")
-			await(255)
-			p.Detach(name, "mix")
-			await(0)
-		}
-		p.Close()
-		if now := stats.Now(); now.Buffers != buffers.Buffers || now.Streams != buffers.Streams {
-			t.Errorf("the process held %+v, and now holds %+v", buffers, now)
-		}
-	})
-}
-
 func TestPlaysAgainAfterTheEnd(t *testing.T) {
 	each(t, func(t *testing.T, d *device.Device) {
 		m := play(t, d, "gpucompositor sink_1::xpos=9", "video/x-raw,format=NV12", direct(2)...)

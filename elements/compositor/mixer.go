@@ -4,6 +4,9 @@ package compositor
 import "C"
 
 import (
+	"sync"
+	"sync/atomic"
+
 	"github.com/gstgpu/gstgpu/convert"
 	"github.com/gstgpu/gstgpu/elements/internal/core"
 	"github.com/gstgpu/gstgpu/elements/internal/object"
@@ -18,6 +21,10 @@ type mixer struct {
 	runtime  *core.Runtime
 	output   *core.Output
 	settings *object.Settings[settings]
+
+	// heedingAll overrules ignore-inactive-pads for the frame in hand. The lock ignoring puts the calls of setIgnoring in order.
+	heedingAll atomic.Bool
+	ignoring   sync.Mutex
 
 	// Only the aggregator's thread touches the rest.
 
@@ -56,8 +63,15 @@ func (m *mixer) Properties() []object.Store { return []object.Store{m.runtime.Ch
 
 func (m *mixer) Changed(p *object.Property) {
 	if p.Name == "ignore-inactive-pads" {
-		C.gst_aggregator_set_ignore_inactive_pads(m.aggregator(), cbool(m.settings.Load().IgnoreInactivePads))
+		m.setIgnoring()
 	}
+}
+
+// setIgnoring tells the parent class whether to ignore inactive pads.
+func (m *mixer) setIgnoring() {
+	m.ignoring.Lock()
+	defer m.ignoring.Unlock()
+	C.gst_aggregator_set_ignore_inactive_pads(m.aggregator(), cbool(m.settings.Load().IgnoreInactivePads && !m.heedingAll.Load()))
 }
 
 func (m *mixer) aggregator() *C.GstAggregator { return (*C.GstAggregator)(m.runtime.Element()) }
