@@ -5,6 +5,7 @@
 // not belong here: look it up with dlsym.
 #pragma once
 
+#pragma weak gst_aggregator_get_ignore_inactive_pads
 #pragma weak gst_aggregator_pad_is_inactive
 #pragma weak gst_aggregator_peek_next_sample
 #pragma weak gst_aggregator_set_ignore_inactive_pads
