@@ -35,7 +35,7 @@ func (m *mixer) inEveryMemory(template string, output bool) ref.Caps {
 	defer gstcaps.Unref(plain)
 	woven := core.Woven(plain)
 	defer gstcaps.Unref(woven)
-	return m.runtime.InEveryMemory(woven, output, func(gstcaps.Structure) {})
+	return m.runtime.InEveryMemory(woven, output)
 }
 
 // input is a sink pad that has caps.

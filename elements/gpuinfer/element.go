@@ -82,7 +82,7 @@ func (e *element) Changed(p *object.Property) {
 
 // usable gives the caps that the device can read. The caller releases them.
 func (e *element) usable() ref.Caps {
-	return e.runtime.InEveryMemory(e.readable, false, func(gstcaps.Structure) {})
+	return e.runtime.InEveryMemory(e.readable, false)
 }
 
 // start reads what needs no device. The model waits for the first caps, which may lead to another device.

@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
@@ -125,3 +126,14 @@ func Features(caps ref.Caps, index int) string {
 
 // First takes ownership of caps, and returns them fixated to their first structure and values.
 func First(caps ref.Caps) ref.Caps { return ref.Caps(C.gst_caps_fixate((*C.GstCaps)(caps))) }
+
+// Distinct gives the structures of caps without their features, and each only once. The caller releases the result.
+func Distinct(caps ref.Caps) ref.Caps {
+	distinct := Empty()
+	for _, e := range Entries(caps) {
+		if !slices.ContainsFunc(Entries(distinct), func(seen Entry) bool { return C.gst_structure_is_equal(seen.p, e.p) != 0 }) {
+			C.gst_caps_append_structure((*C.GstCaps)(distinct), e.Copy().p)
+		}
+	}
+	return distinct
+}

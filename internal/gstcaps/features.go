@@ -39,10 +39,18 @@ func WithFeature(caps ref.Caps, feature string, has bool) ref.Caps {
 // repeats.
 func Append(first, second ref.Caps) ref.Caps {
 	// An empty intersection, for one, may be caps that all of GStreamer shares.
-	joined := (*C.GstCaps)(unsafe.Pointer(C.gst_mini_object_make_writable(&(*C.GstCaps)(first).mini_object)))
-	C.gst_caps_append(joined, (*C.GstCaps)(second))
-	return ref.Caps(joined)
+	first = writable(first)
+	C.gst_caps_append((*C.GstCaps)(first), (*C.GstCaps)(second))
+	return first
 }
+
+// writable takes ownership of caps, and returns them, or a copy if anyone else has a reference.
+func writable(caps ref.Caps) ref.Caps {
+	return ref.Caps(unsafe.Pointer(C.gst_mini_object_make_writable(&(*C.GstCaps)(caps).mini_object)))
+}
+
+// IsEmpty reports whether caps allow nothing.
+func IsEmpty(caps ref.Caps) bool { return C.gst_caps_is_empty((*C.GstCaps)(caps)) != 0 }
 
 // IsAny reports whether caps allow everything, as those of a sink that looks at nothing do.
 func IsAny(caps ref.Caps) bool { return C.gst_caps_is_any((*C.GstCaps)(caps)) != 0 }

@@ -66,6 +66,23 @@ static gboolean is_flushing(GstPad *pad) {
 	return flushing;
 }
 
+// Go gives NULL after a panic.
+static GstCaps *or_empty(GstCaps *caps) { return caps ? caps : gst_caps_new_empty(); }
+
+// Answers as the parent class would, but with steps whose results Go remembers.
+static gboolean answer_caps(GstBaseTransform *trans, gboolean sink, GstQuery *query) {
+	GstCaps *filter;
+	gst_query_parse_caps(query, &filter);
+	GstCaps *caps = filter ? or_empty(gstgpuCapsForPeer(trans, sink, filter)) : NULL;
+	if (!caps || !gst_caps_is_empty(caps)) {
+		gst_caps_take(&caps, gst_pad_peer_query_caps(sink ? trans->srcpad : trans->sinkpad, caps));
+		gst_caps_take(&caps, or_empty(gstgpuCapsFromPeer(trans, sink, caps, filter)));
+	}
+	gst_query_set_caps_result(query, caps);
+	gst_caps_unref(caps);
+	return TRUE;
+}
+
 static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQuery *query) {
 	if (gstgpu_forked()) // the templates are enough to link
 		return gst_pad_query_default(direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, GST_OBJECT(trans), query);
@@ -78,7 +95,8 @@ static gboolean query(GstBaseTransform *trans, GstPadDirection direction, GstQue
 	Tries tries = first_try(trans);
 	gboolean answered;
 	do
-		answered = parent->query(trans, direction, query);
+		answered = GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? answer_caps(trans, direction == GST_PAD_SINK, query)
+			: parent->query(trans, direction, query);
 	while (answered && has_empty_answer(query) && worth_another_try(trans, &tries));
 	if (answered && has_empty_answer(query) && direction == GST_PAD_SINK)
 		explain_empty_answer(trans, query);
@@ -101,12 +119,7 @@ static gboolean accept_caps(GstBaseTransform *trans, GstPadDirection direction, 
 }
 
 static GstCaps *transform_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter) {
-	GstCaps *other = gstgpuOtherCaps(trans, direction == GST_PAD_SINK, caps);
-	if (!other)
-		return gst_caps_new_empty();
-	if (filter)
-		gst_caps_take(&other, gst_caps_intersect_full(filter, other, GST_CAPS_INTERSECT_FIRST));
-	return other;
+	return or_empty(gstgpuOtherCaps(trans, direction == GST_PAD_SINK, caps, filter));
 }
 
 static GstCaps *fixate_caps(GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *options) {

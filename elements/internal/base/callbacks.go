@@ -33,10 +33,24 @@ func gstgpuStop(p *C.GstBaseTransform) (ok C.gboolean) {
 }
 
 //export gstgpuOtherCaps
-func gstgpuOtherCaps(p *C.GstBaseTransform, downstream C.gboolean, caps *C.GstCaps) *C.GstCaps {
+func gstgpuOtherCaps(p *C.GstBaseTransform, downstream C.gboolean, caps, filter *C.GstCaps) *C.GstCaps {
 	e := elementOf(p)
 	defer e.runtime.Guard()
-	return (*C.GstCaps)(e.otherCaps(ref.Caps(caps), downstream != 0))
+	return (*C.GstCaps)(e.otherCaps(ref.Caps(caps), ref.Caps(filter), downstream != 0))
+}
+
+//export gstgpuCapsForPeer
+func gstgpuCapsForPeer(p *C.GstBaseTransform, sink C.gboolean, filter *C.GstCaps) *C.GstCaps {
+	e := elementOf(p)
+	defer e.runtime.Guard()
+	return (*C.GstCaps)(e.across(ref.Caps(filter), nil, sink != 0))
+}
+
+//export gstgpuCapsFromPeer
+func gstgpuCapsFromPeer(p *C.GstBaseTransform, sink C.gboolean, peer, filter *C.GstCaps) *C.GstCaps {
+	e := elementOf(p)
+	defer e.runtime.Guard()
+	return (*C.GstCaps)(e.possible(ref.Caps(peer), ref.Caps(filter), sink != 0))
 }
 
 //export gstgpuFixate

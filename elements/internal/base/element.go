@@ -28,7 +28,8 @@ type Element struct {
 	framer    Framer
 	maker     Maker
 	decorator Decorator
-	workable  workable
+	workable  padCaps // what it can work on, and what it can make
+	templates padCaps // those, and what it can only pass on
 	passesAny bool
 	crops     bool
 	prefer    func(core.Offer) []string

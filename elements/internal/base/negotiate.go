@@ -6,35 +6,76 @@ import (
 	"github.com/gstgpu/gstgpu/internal/ref"
 )
 
-// workable is the caps that an element can work on and those that it can make. They last as long as its class.
-type workable struct{ sink, src ref.Caps }
+// padCaps is caps for each of an element's pads. They last as long as its class.
+type padCaps struct{ sink, src ref.Caps }
 
-// otherCaps gives all that the other pad could have. The caller releases it.
-func (e *Element) otherCaps(caps ref.Caps, downstream bool) ref.Caps {
+// facing gives the caps of the pad that a step starts from, and then those of the other pad.
+func (c padCaps) facing(downstream bool) (near, far ref.Caps) {
+	if downstream {
+		return c.sink, c.src
+	}
+	return c.src, c.sink
+}
+
+// otherCaps gives all that the other pad could have, within filter unless that is nil. The caller releases it.
+func (e *Element) otherCaps(caps, filter ref.Caps, downstream bool) ref.Caps {
 	other := e.converted(caps, downstream)
 	if e.passes() {
-		other = gstcaps.Join(other, gstcaps.Ref(caps))
+		other = gstcaps.Unite(other, gstcaps.Ref(caps))
 	}
-	return other
+	if filter == nil {
+		return other
+	}
+	defer gstcaps.Unref(other)
+	return gstcaps.Meet(filter, other)
+}
+
+// across is [Element.otherCaps] for caps that may go beyond the pads' templates.
+func (e *Element) across(caps, filter ref.Caps, downstream bool) ref.Caps {
+	near, far := e.templates.facing(downstream)
+	taken := gstcaps.Meet(caps, near)
+	defer gstcaps.Unref(taken)
+	other := e.otherCaps(taken, filter, downstream)
+	defer gstcaps.Unref(other)
+	return gstcaps.Meet(other, far)
+}
+
+// possible gives what the sink pad, or else the source pad, can have when the other pad's peer takes these caps. What the peer
+// takes as it is comes first, since that needs no conversion.
+func (e *Element) possible(peer, filter ref.Caps, sink bool) ref.Caps {
+	all := e.across(peer, filter, !sink)
+	return gstcaps.Unite(gstcaps.Meet(peer, all), all)
 }
 
 // converted is the part of [Element.otherCaps] that the element can reach by doing its work, leaving out video that it can only
 // pass through.
 func (e *Element) converted(caps ref.Caps, downstream bool) ref.Caps {
-	near, far := e.workable.sink, e.workable.src
-	if !downstream {
-		near, far = far, near
-	}
-	usable := gstcaps.Filter(caps, func(one ref.Caps) bool {
-		return gstcaps.Overlap(one, near) && !core.FieldsApart(gstcaps.Entries(one)[0].Structure)
+	near, far := e.workable.facing(downstream)
+	usable := gstcaps.Recall("usable", caps, near, func() ref.Caps {
+		usable := gstcaps.Filter(caps, func(one ref.Caps) bool {
+			return gstcaps.Overlap(one, near) && !core.FieldsApart(gstcaps.Entries(one)[0].Structure)
+		})
+		defer gstcaps.Unref(usable)
+		return gstcaps.Distinct(usable)
 	})
 	defer gstcaps.Unref(usable)
-	other := e.runtime.InEveryMemory(usable, downstream, func(s gstcaps.Structure) { e.behaviour.Other(s, downstream) })
+	other := e.rewritten(usable, downstream, func(s gstcaps.Structure) { e.behaviour.Other(s, downstream) })
 	if b, ok := e.behaviour.(Brancher); ok && !downstream && b.Branches() {
-		other = gstcaps.Join(other, e.runtime.InEveryMemory(usable, downstream, b.OtherInput))
+		other = gstcaps.Unite(other, e.rewritten(usable, downstream, b.OtherInput))
 	}
 	defer gstcaps.Unref(other)
-	return core.OrOverlaid(gstcaps.Intersect(other, far))
+	return gstcaps.Recall("overlaid", other, far, func() ref.Caps { return core.OrOverlaid(gstcaps.Intersect(other, far)) })
+}
+
+// rewritten gives the structures of caps, rewritten, in each kind of memory. Rewriting depends on the element's settings, so it
+// is the one step that is never remembered.
+func (e *Element) rewritten(caps ref.Caps, downstream bool, rewrite func(gstcaps.Structure)) ref.Caps {
+	caps = gstcaps.Copy(caps)
+	defer gstcaps.Unref(caps)
+	for _, entry := range gstcaps.Entries(caps) {
+		rewrite(entry.Structure)
+	}
+	return e.runtime.InEveryMemory(caps, downstream)
 }
 
 // canMake reports whether the element's work can make frames with the caps out from frames with the caps in.

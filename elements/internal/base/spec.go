@@ -113,7 +113,7 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 	for _, p := range table {
 		taken = append(taken, p.Name)
 	}
-	var can workable
+	var can, templates padCaps
 	class := object.Class{
 		Name:   "GstGpu" + object.Camel(strings.TrimPrefix(spec.Name, "gpu")),
 		Parent: object.Type(C.gst_base_transform_get_type()),
@@ -124,7 +124,7 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 			e := &Element{
 				trans: (*C.GstBaseTransform)(instance), runtime: r, input: r.AddInput(), output: r.AddOutput(),
 				stores: []object.Store{r.Choice, settings}, crops: spec.Crops, prefer: spec.Prefer,
-				workable: can, passesAny: spec.PassesAny,
+				workable: can, templates: templates, passesAny: spec.PassesAny,
 			}
 			e.output.CountPromises((*atomic.Int32)(unsafe.Pointer(&(*C.GstGpuTransform)(instance).promised)))
 			if spec.Light {
@@ -148,25 +148,16 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 	if slices.Contains(taken, "video-direction") {
 		class.Interfaces = []object.Type{object.Type(C.gst_video_direction_get_type())}
 	}
-	var templates [2]ref.Caps
-	for i, text := range [2]string{spec.Sink, spec.Src} {
-		var err error
-		if templates[i], err = core.Template(text); err != nil {
-			return fmt.Errorf("element %s: %w", spec.Name, err)
-		}
-		templates[i] = core.OrOverlaid(templates[i])
+	var err error
+	if can.sink, templates.sink, err = padCapsOf(spec.Sink, spec.PassesAny); err != nil {
+		return fmt.Errorf("element %s: %w", spec.Name, err)
 	}
-	can = workable{templates[0], templates[1]}
-	for i := range templates {
-		if spec.PassesAny {
-			foreign, _ := gstcaps.Parse(anyVideo)
-			templates[i] = gstcaps.Join(gstcaps.Ref(templates[i]), foreign)
-			defer gstcaps.Unref(templates[i])
-		}
+	if can.src, templates.src, err = padCapsOf(spec.Src, spec.PassesAny); err != nil {
+		return fmt.Errorf("element %s: %w", spec.Name, err)
 	}
 	class.Init = func(c unsafe.Pointer) {
 		object.Describe(c, spec.Title, spec.Category, spec.Description, spec.Author)
-		C.gstgpu_base_class_init(c, (*C.GstCaps)(templates[0]), (*C.GstCaps)(templates[1]))
+		C.gstgpu_base_class_init(c, (*C.GstCaps)(templates.sink), (*C.GstCaps)(templates.src))
 		if spec.Subclass != nil {
 			spec.Subclass(c)
 		}
@@ -176,4 +167,20 @@ func Register[S any](plugin ref.Plugin, spec Spec[S]) error {
 		return fmt.Errorf("element %s: %w", spec.Name, err)
 	}
 	return object.RegisterElement(plugin, spec.Name, t)
+}
+
+// padCapsOf gives the caps that a pad can work on, and its template. Both last for ever.
+func padCapsOf(text string, passesAny bool) (workable, template ref.Caps, err error) {
+	if workable, err = core.Template(text); err != nil {
+		return nil, nil, err
+	}
+	workable = core.OrOverlaid(workable)
+	template = gstcaps.Ref(workable)
+	if passesAny {
+		foreign, _ := gstcaps.Parse(anyVideo)
+		template = gstcaps.Join(template, foreign)
+	}
+	gstcaps.Lasting(workable)
+	gstcaps.Lasting(template)
+	return workable, template, nil
 }

@@ -49,7 +49,7 @@ func Template(text string) (ref.Caps, error) {
 		return nil, err
 	}
 	defer gstcaps.Unref(plain)
-	caps := inKinds(plain, gpumem.Features(device.Auto), false, func(gstcaps.Structure) {})
+	caps := inKinds(plain, gpumem.Features(device.Auto), false)
 	// A class keeps its templates for ever, which the leak tracer must be told.
 	(*C.GstMiniObject)(caps).flags |= C.GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED
 	return caps, nil
@@ -69,19 +69,17 @@ type Offer struct {
 // frame stays in the kind of memory that it came in.
 func StayOnDevice(o Offer) []string { return slices.Concat(o.Named, []string{o.Input}, o.Kinds) }
 
-// InEveryMemory returns the structures of caps, rewritten, in each kind of memory that the device can use, for a
-// source pad if output is set. The caller releases the result. It is for any thread.
-func (r *Runtime) InEveryMemory(caps ref.Caps, output bool, rewrite func(gstcaps.Structure)) ref.Caps {
-	return inKinds(caps, gpumem.Usable(r.holder.Links()), output, rewrite)
+// InEveryMemory returns the structures of caps in each kind of memory that the device can use, for a source pad if output is
+// set. The caller releases the result, and must not change it. It is for any thread.
+func (r *Runtime) InEveryMemory(caps ref.Caps, output bool) ref.Caps {
+	kinds := gpumem.Usable(r.holder.Links())
+	return gstcaps.Recall(fmt.Sprint("in kinds", kinds, output), caps, nil, func() ref.Caps { return inKinds(caps, kinds, output) })
 }
 
-func inKinds(caps ref.Caps, kinds []string, output bool, rewrite func(gstcaps.Structure)) ref.Caps {
+func inKinds(caps ref.Caps, kinds []string, output bool) ref.Caps {
 	plain := gstcaps.Empty()
 	for _, entry := range gstcaps.Entries(caps) {
-		s := entry.Copy()
-		rewrite(s)
-		plain = gstcaps.Merge(plain, gstcaps.Entry{Structure: s, Memory: gstcaps.SystemMemory})
-		s.Free()
+		plain = gstcaps.Merge(plain, gstcaps.Entry{Structure: entry.Structure, Memory: gstcaps.SystemMemory})
 	}
 	defer gstcaps.Unref(plain)
 	all := gstcaps.Empty()

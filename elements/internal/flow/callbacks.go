@@ -146,7 +146,7 @@ func gstgpuFlowInputCaps(p *C.GstBaseTransform) *C.GstCaps {
 	defer f.runtime.Guard()
 	video, _ := gstcaps.Parse(core.InputVideo())
 	defer gstcaps.Unref(video)
-	return (*C.GstCaps)(f.runtime.InEveryMemory(video, false, func(gstcaps.Structure) {}))
+	return (*C.GstCaps)(f.runtime.InEveryMemory(video, false))
 }
 
 //export gstgpuFlowInputPropose

@@ -24,9 +24,11 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	_ "github.com/gstgpu/gstgpu/internal/forked" // for its header
+	"github.com/gstgpu/gstgpu/internal/gstcaps"
 	"github.com/gstgpu/gstgpu/internal/ref"
 	"github.com/gstgpu/gstgpu/internal/report"
 )
@@ -80,6 +82,7 @@ var (
 	objects     sync.Map // unsafe.Pointer to *bound
 	classes     sync.Map // Type to *class
 	registering sync.Mutex
+	alive       atomic.Int64 // how many objects there are
 )
 
 // Lookup finds the Go side of an object, without allocating.
@@ -143,11 +146,18 @@ func gstgpuInitClass(t C.GType, native *C.GObjectClass) {
 func gstgpuInitObject(t C.GType, object *C.GTypeInstance) {
 	defer report.Guard(nil)
 	c := classOf(t)
+	alive.Add(1)
 	objects.Store(unsafe.Pointer(object), &bound{c.New(unsafe.Pointer(object)), c.slots})
 }
 
 //export gstgpuForgetObject
-func gstgpuForgetObject(object C.gpointer) { objects.Delete(unsafe.Pointer(object)) }
+func gstgpuForgetObject(object C.gpointer) {
+	objects.Delete(unsafe.Pointer(object))
+	// A process that has no elements left keeps no caps for them.
+	if alive.Add(-1) == 0 {
+		gstcaps.Forget()
+	}
+}
 
 func (c Class) properties() ([]slot, []*C.GParamSpec, error) {
 	var slots []slot
