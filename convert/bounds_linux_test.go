@@ -42,7 +42,7 @@ func TestHostStaysInsideItsFrames(t *testing.T) {
 			for _, width := range []int{77, 133, 333} {
 				picked := formats.plan(645, 244, width, 300)
 				picked.Method = convert.Nearest
-				plans = append(plans, picked)
+				plans = append(plans, picked, formats.plan(645, 244, width, 300), formats.plan(257, 3, 2000+width, 70))
 			}
 		}
 		for width := 1; width < 200; width += 1 + width/24 {

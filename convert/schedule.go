@@ -22,6 +22,8 @@ const (
 	hostDirect
 	// picking is the host's cpu_picking.h, which only moves bytes.
 	picking
+	// columns is the host's cpu_columns.h, which scales bytes by any ratio.
+	columns
 )
 
 // variant is a schedule, with the further choices that are compiled into its program.
@@ -38,7 +40,7 @@ type variant struct {
 
 // entry is the name of the variant's kernel.
 func (v variant) entry() string {
-	if v.schedule == direct || v.schedule == hostDirect || v.schedule == picking {
+	if v.schedule == direct || v.schedule == hostDirect || v.schedule == picking || v.schedule == columns {
 		return "gstgpu_direct"
 	}
 	return "gstgpu_tiles"
@@ -53,6 +55,8 @@ func (v variant) name() string {
 		return "strips"
 	case picking:
 		return "picking"
+	case columns:
+		return "columns"
 	case direct, hostDirect:
 		return fmt.Sprintf("direct %d:%d", v.ratio.in, v.ratio.out)
 	default:

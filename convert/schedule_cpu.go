@@ -53,6 +53,8 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	case key.schedule == picking:
 		// A row has up to four bytes a pixel, and each takes a number and a little more.
 		return cover{tile: image.Pt(size.X, tile.Y), sharedBytes: 4 * 6 * (size.X + lineSlack)}
+	case key.schedule == columns:
+		return key.coverInColumns(s, tile.Y)
 	case key.arrangement == mixed:
 		tile.Y = min(tile.Y, hostMixRows)
 	case s.layers[0].args.swap != 0:

@@ -13,10 +13,15 @@ const hostDirectPixels = 1 << 17
 
 // hostVariants lists those kernels, the fastest first.
 func (j *job) hostVariants() []variant {
-	if direct := j.directVariants(true); len(direct) > 0 || !j.onlyPicksBytes() {
+	switch direct := j.directVariants(true); {
+	case len(direct) > 0:
 		return direct
+	case j.onlyPicksBytes():
+		return []variant{{schedule: picking}}
+	case j.onlyScalesBytes():
+		return []variant{{schedule: columns}}
 	}
-	return []variant{{schedule: picking}}
+	return nil
 }
 
 // hostBlock is the smallest block whose runs suit the lanes.
@@ -91,17 +96,24 @@ func (j *job) onlyPicksBytes() bool {
 	})
 }
 
-// keepsBytes reports whether a job of one picture changes neither its format nor the meaning of its codes, and whether
-// each sample is a byte, in a cell of at most cellBytes that has no other of its component.
+// keepsBytes reports whether a job of one picture changes neither its format nor its codes, and whether each sample is a byte, in
+// a cell of at most cellBytes.
 func (j *job) keepsBytes(cellBytes int) bool {
 	k := j.kinds[0]
-	if k.in != k.out || !k.separate || len(k.operations) > 1 || k.operations[0].dropsAlpha || k.readsAlpha != k.in.has(alpha) || k.dither || k.tensor {
+	return k.in == k.out && k.readsAlpha == k.in.has(alpha) && k.in.isBytes() && j.keepsCodes() &&
+		!slices.ContainsFunc(k.in.planes, func(p planeLayout) bool { return p.cellBytes > cellBytes })
+}
+
+// keepsCodes reports whether, in a job of one picture, each component of the output is that of the input and 8-bit codes keep
+// their meaning.
+func (j *job) keepsCodes() bool {
+	k := j.kinds[0]
+	if !k.separate || len(k.operations) > 1 || k.operations[0].dropsAlpha || k.dither || k.tensor {
 		return false
 	}
 	levels := valueAt[[3][4]float32](j.sheets[0].layers[0].constants, 0)
-	for c, comp := range k.in.components {
-		keepsCodes := c == alpha || math.Abs(float64(levels[c][c])*255-256)+math.Abs(float64(levels[c][3])*255) < 1e-3
-		if k.in.has(c) && (comp.bits != 8 || len(comp.offsets) > 1 || k.in.planes[comp.plane].cellBytes > cellBytes || !keepsCodes) {
+	for c := range alpha {
+		if k.out.has(c) && (!k.in.has(c) || math.Abs(float64(levels[c][c])*255-256)+math.Abs(float64(levels[c][3])*255) >= 1e-3) {
 			return false
 		}
 	}

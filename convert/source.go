@@ -149,6 +149,11 @@ func (t *text) schedule(key programKey) {
 		t.line("#if !GPU")
 		t.include("cpu_vectors", "cpu_picking")
 		t.line("#endif")
+	case key.schedule == columns:
+		t.line("#if !GPU")
+		t.define(define{"MOST_TAPS", number(mostColumnTaps)})
+		t.include("cpu_vectors", "cpu_weights", "cpu_column_sums", "cpu_columns")
+		t.line("#endif")
 	case key.schedule == hostDirect && key.ratio != sameSize:
 		t.line("#if !GPU")
 		t.include("cpu_vectors", "cpu_halving")

@@ -155,9 +155,6 @@ FN void pick_words(const Layer *l, const Strip *strip, Taps taps) {
   }
 }
 
-// How many rows of the output ahead the input is asked for.
-#define ROWS_AHEAD 2
-
 // Leaves row y of the pass's components in the strip's resampled lines.
 FN void resample_row(const Layer *l, int pass, Strip *t, int y) {
   const Weights *down = &t->down;

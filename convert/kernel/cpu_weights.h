@@ -3,6 +3,9 @@
 // Loops over taps keep about this many sums at once, which share the cost of the loop.
 #define GROUP_SUMS 4
 
+// How many rows of the output ahead the input is asked for.
+#define ROWS_AHEAD 2
+
 // The windows of a run of output samples. Each has 2^split lanes, which take its taps in turn and are added up later.
 // That keeps the lanes of one vector close together in the input, however much it shrinks.
 typedef struct {
