@@ -59,6 +59,21 @@ func TestHostStaysInsideItsFrames(t *testing.T) {
 	}
 }
 
+func TestHostChangesModelInsideItsFrames(t *testing.T) {
+	t.Parallel()
+	for _, formats := range []pair{{"NV12", "RGB"}, {"I420", "xBGR"}, {"BGR", "I420"}, {"RGBA", "NV21"}} {
+		onHost(t, formats.String(), func(r *rig) {
+			for width := 512; width <= 577; width++ {
+				p := formats.plan(width, 257, width, 257)
+				r.check(r.on.Runner.Prepare(p))
+				for _, atEnd := range []bool{false, true} {
+					r.check(r.on.Runner.Run(r.on.Stream, fenced(r.T, p.Out, atEnd), fenced(r.T, p.In, atEnd)))
+				}
+			}
+		})
+	}
+}
+
 // A kernel that reads from anywhere gathers whole words, also for samples of one byte.
 func TestHostGathersInsideItsFrames(t *testing.T) {
 	t.Parallel()

@@ -1,6 +1,7 @@
 package convert_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/gstgpu/gstgpu/convert"
@@ -49,6 +50,12 @@ func onDevices(t *testing.T, name string, test func(r *rig)) {
 	}
 }
 
+// onHost runs a parallel subtest on the CPU device alone.
+func onHost(t *testing.T, name string, test func(r *rig)) {
+	devtest.NeedsToolchain(t)
+	target{name: "cpu", vendor: device.CPU}.run(t, name, test)
+}
+
 func (on target) run(t *testing.T, name string, test func(r *rig)) {
 	t.Run(name+"/"+on.name, func(t *testing.T) {
 		t.Parallel()
@@ -88,6 +95,27 @@ func (r *rig) plan(p convert.Plan) {
 		err = r.on.CheckPlan(p, awkward)
 	}
 	r.check(err)
+}
+
+// inKernel runs the plan, and fails unless the named variant did the work.
+func (r *rig) inKernel(variant string, p convert.Plan, in *reference.Frame, s reference.Spacing) *reference.Frame {
+	r.Helper()
+	out, err := r.on.Make(p, p.Out, s, in)
+	if got := r.on.Runner.Variant(); err != nil || got != variant {
+		r.Fatalf("the kernel is %q, and the error %v\n  %+v", got, err, p)
+	}
+	return out
+}
+
+// planInShorts checks one of the host's kernels that sum in 16 bits. Those may add only a little to the half code that rounding
+// costs, and must not lean either way.
+func (r *rig) planInShorts(variant string, p convert.Plan, s reference.Spacing) {
+	r.Helper()
+	in := reference.NewFrame(p.In, s).Noise(1)
+	off := reference.Plan(p, in).Compare(r.inKernel(variant, p, in, s), 0.6)
+	if err := off.Err(); err != nil || math.Abs(off.Bias()) > 0.02 {
+		r.Errorf("bias %.4f, %v\n  %+v", off.Bias(), err, p)
+	}
 }
 
 // convert runs the plan, with p.In set to in's picture, and returns the output.

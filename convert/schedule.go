@@ -24,6 +24,8 @@ const (
 	picking
 	// columns is the host's cpu_columns.h, which scales bytes by any ratio.
 	columns
+	// matrixOnly is the host's cpu_matrix.h, which converts bytes between YUV and RGB.
+	matrixOnly
 )
 
 // variant is a schedule, with the further choices that are compiled into its program.
@@ -40,10 +42,10 @@ type variant struct {
 
 // entry is the name of the variant's kernel.
 func (v variant) entry() string {
-	if v.schedule == direct || v.schedule == hostDirect || v.schedule == picking || v.schedule == columns {
-		return "gstgpu_direct"
+	if v.schedule == general || v.schedule == quads || v.schedule == strips {
+		return "gstgpu_tiles"
 	}
-	return "gstgpu_tiles"
+	return "gstgpu_direct"
 }
 
 // name describes a variant other than the plain general one, for the benchmark to report.
@@ -57,6 +59,8 @@ func (v variant) name() string {
 		return "picking"
 	case columns:
 		return "columns"
+	case matrixOnly:
+		return "matrix"
 	case direct, hostDirect:
 		return fmt.Sprintf("direct %d:%d", v.ratio.in, v.ratio.out)
 	default:
@@ -67,7 +71,8 @@ func (v variant) name() string {
 // isSpecial reports whether the variant is compiled for one size or ratio, and so is not worth compiling for a size that a stream
 // only passes through.
 func (v variant) isSpecial() bool {
-	return v.schedule == hostDirect || v.schedule == picking || v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
+	return v.schedule == hostDirect || v.schedule == picking || v.schedule == matrixOnly ||
+		v.schedule == direct && (v.large || v.ratio != sameSize) || v.windows != fixedWindows{}
 }
 
 // programKey is all that selects a program.

@@ -50,9 +50,9 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	switch reach := key.hostReach(); {
 	case key.schedule == hostDirect:
 		return cover{tile: image.Pt(size.X, roundUp(tile.Y, key.block.Y)), sharedBytes: 4 * 2 * (size.X + lineSlack)}
-	case key.schedule == picking:
-		// A row has up to four bytes a pixel, and each takes a number and a little more.
-		return cover{tile: image.Pt(size.X, tile.Y), sharedBytes: 4 * 6 * (size.X + lineSlack)}
+	case key.schedule == picking, key.schedule == matrixOnly:
+		// For picking, a row has up to four bytes a pixel, and each takes a number and a little more. The other has six lines.
+		return cover{tile: image.Pt(size.X, tile.Y), sharedBytes: 4 * 6 * (size.X + 1 + lineSlack)}
 	case key.schedule == columns:
 		return key.coverInColumns(s, tile.Y)
 	case key.arrangement == mixed:

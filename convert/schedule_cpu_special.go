@@ -14,6 +14,8 @@ const hostDirectPixels = 1 << 17
 // hostVariants lists those kernels, the fastest first.
 func (j *job) hostVariants() []variant {
 	switch direct := j.directVariants(true); {
+	case j.onlyChangesModel():
+		return []variant{{schedule: matrixOnly, ratio: sameSize}}
 	case len(direct) > 0:
 		return direct
 	case j.onlyPicksBytes():

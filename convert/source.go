@@ -149,14 +149,22 @@ func (t *text) schedule(key programKey) {
 		t.line("#if !GPU")
 		t.include("cpu_vectors", "cpu_picking")
 		t.line("#endif")
+	case key.schedule == matrixOnly:
+		direction := "cpu_to_rgb"
+		if key.in.model == modelRGB {
+			direction = "cpu_to_yuv"
+		}
+		t.line("#if !GPU")
+		t.include("cpu_vectors", "cpu_shorts", "cpu_matrix", direction)
+		t.line("#endif")
 	case key.schedule == columns:
 		t.line("#if !GPU")
 		t.define(define{"MOST_TAPS", number(mostColumnTaps)})
-		t.include("cpu_vectors", "cpu_weights", "cpu_column_sums", "cpu_columns")
+		t.include("cpu_vectors", "cpu_shorts", "cpu_weights", "cpu_column_sums", "cpu_columns")
 		t.line("#endif")
 	case key.schedule == hostDirect && key.ratio != sameSize:
 		t.line("#if !GPU")
-		t.include("cpu_vectors", "cpu_halving")
+		t.include("cpu_vectors", "cpu_shorts", "cpu_halving")
 		t.line("#endif")
 	case key.schedule == hostDirect:
 		t.line("#if !GPU")

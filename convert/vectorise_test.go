@@ -16,7 +16,7 @@ func TestHostDirectKernelsVectoriseWithGCC13(t *testing.T) {
 	compiler, err := rtc.LoadFrom(rtc.HostC, devtest.Prefix(t, "GSTGPU_GCC13_PREFIX"))
 	devtest.Check(t, err)
 	vectorised := regexp.MustCompile(`cpu_blocks\.h:.*loop vectorized`)
-	for _, p := range []pair{{"RGBA", "NV12"}, {"NV12", "RGBA"}, {"YUY2", "RGBA"}, {"RGBA", "BGRA"}} {
+	for _, p := range []pair{{"RGBA", "P010_10LE"}, {"P010_10LE", "RGBA"}, {"YUY2", "RGBA"}, {"RGBA", "BGRA"}} {
 		programs, err := convert.Programs(p.plan(1920, 1080, 1920, 1080), device.CPU)
 		devtest.Check(t, err)
 		direct := programs[len(programs)-1]

@@ -1,9 +1,6 @@
 // The arithmetic of cpu_columns.h. It is in floats where alpha weights colour, and otherwise in 16-bit integers, which are
 // twice as many to a vector. A unit is as many bytes of a frame as one sum has.
 
-// Whether the filter has negative weights, and so can give a value beyond the codes that exist.
-#define RINGS (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC)
-
 // The component that a byte of a cell of the output's plane p is filtered from, or -1 for padding and for opaque alpha.
 FN int component_at(int p, int byte) {
   int found = -1;
@@ -13,9 +10,11 @@ FN int component_at(int p, int byte) {
 
 #if KEEPS_ALPHA
 
+// Whether the filter has negative weights, and so can give a value beyond the codes that exist.
+#define RINGS (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC)
+
 #define UNIT 4
 typedef Floats Sums;
-typedef Ints SumIndexes;
 
 FN void convert_weights(const Weights *t) {}
 FN Sums spread_weight(const float *weight) { return *weight - (Floats){0}; }
@@ -52,9 +51,7 @@ FN Words round_units(const Sums *sums, int p, int first) {
 // 7 once filtered down, and 6 once filtered across, which leaves room for any ringing.
 #define UNIT 2
 #define WHOLE_WEIGHT 16384.0f
-typedef short Sums __attribute__((vector_size(LANES * 4), aligned(1)));
-typedef Sums SumIndexes;
-typedef u16 Halves __attribute__((vector_size(LANES * 4), aligned(1)));
+typedef Shorts Sums;
 
 // Each weight becomes two equal integers, in the place of its float. Their running total is rounded, so they add up exactly.
 OUTLINED void convert_weights(const Weights *t) {
@@ -70,19 +67,7 @@ OUTLINED void convert_weights(const Weights *t) {
 }
 
 FN Sums spread_weight(const float *weight) { return (Sums)(*(const int *)weight + (Ints){0}); }
-
-// The product, over 2^15 and rounded.
-FN Sums times(Sums v, Sums weight) {
-#if SATURATES_BYTES
-  INSTRUCTION(Sums, "vpmulhrsw %2, %1, %0", "v"(weight), "vm"(v));
-#elif defined(__aarch64__)
-  __asm__("sqrdmulh %0.8h, %1.8h, %2.8h" : "=w"(v) : "w"(v), "w"(weight));
-  return v;
-#else
-  typedef int Wide __attribute__((vector_size(LANES * 8)));
-  return __builtin_convertvector((__builtin_convertvector(v, Wide) * __builtin_convertvector(weight, Wide) + 0x4000) >> 15, Sums);
-#endif
-}
+FN Sums times(Sums v, Sums weight) { return scaled_product(v, weight); }
 
 FN void weigh_units(Sums *shares, Words units, Sums weight) {
   const Halves centred = (Halves)units ^ 0x8080;
@@ -90,16 +75,12 @@ FN void weigh_units(Sums *shares, Words units, Sums weight) {
 }
 
 // Rounds to nearest, and a tie to even, as floats do.
-FN Halves round_sum(Sums sum) {
-  Sums code = (sum + ((128 << 6) + 31) + (sum >> 6 & 1)) >> 6;
-  if (RINGS) code = (code | (255 - code) >> 15) & ~(code >> 15) & 255;
-  return (Halves)code;
-}
-
 FN Words round_units(const Sums *sums, int p, int first) {
-  Halves units = {0};
-  UNROLL for (int i = 0; i < UNIT; i++) units |= (component_at(p, (first + i) % OUT.p[p].cell_bytes) < 0 ? 255 + (Halves){0} : round_sum(sums[i])) << 8 * i;
-  return (Words)units;
+  Sums codes[UNIT];
+  UNROLL for (int i = 0; i < UNIT; i++) {
+    codes[i] = component_at(p, (first + i) % OUT.p[p].cell_bytes) < 0 ? ALL_ONES : (sums[i] + 31 + (sums[i] >> 6 & 1)) >> 6;
+  }
+  return (Words)pair_codes(codes[0], codes[1]);
 }
 
 #endif

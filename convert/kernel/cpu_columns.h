@@ -2,9 +2,7 @@
 // and then turns the band on its side, so that a vector holds one column of it. Filtering across is then sums of whole vectors,
 // whatever the ratio. The results are rounded and turned back.
 
-// Most processors shuffle quickly only within pieces of 16 bytes. So each piece of a vector has SIDE rows of the band.
-#define VECTOR_BYTES (4 * LANES)
-#define PIECES (VECTOR_BYTES / 16)
+// Each piece of a column has SIDE rows of the band.
 #define SIDE (16 / UNIT)
 #define BAND (PIECES * SIDE)
 // Filtering down takes two vectors of a row at a step.
@@ -12,58 +10,8 @@
 // Filtering across makes this many cells of each row at once.
 #define RUN_CELLS 16
 
-typedef u32 Piece __attribute__((vector_size(16), aligned(1)));
-
-// Within each piece, interleaves the first or the second halves of a and b.
-FN Sums interleave(Sums a, Sums b, int half) {
-  SumIndexes index = {0};
-  UNROLL for (int i = 0; i < BAND; i++) index[i] = i / SIDE * SIDE + half * SIDE / 2 + i % SIDE / 2 + i % 2 * BAND;
-#if defined(__clang__)
-  Sums v;
-  UNROLL for (int i = 0; i < BAND; i++) v[i] = index[i] < BAND ? a[index[i]] : b[index[i] - BAND];
-  return v;
-#else
-  return __builtin_shuffle(a, b, index);
-#endif
-}
-
 // Within each piece, swaps the rows and the columns of a square of SIDE vectors.
-FN void turn_square(Sums *v) {
-  UNROLL for (int round = 1; round < SIDE; round *= 2) {
-    Sums from[SIDE];
-    UNROLL for (int i = 0; i < SIDE; i++) from[i] = v[i];
-    UNROLL for (int i = 0; i < SIDE; i++) v[i] = interleave(from[i / 2], from[(SIDE + i) / 2], i % 2);
-  }
-}
-
-// Moves the pieces of a vector from or to places that are so many bytes apart. A compiler would go through words.
-#if defined(__AVX512F__)
-#define LATER_PIECES(move) move(1, "i32x4") move(2, "i32x4") move(3, "i32x4")
-#elif defined(__AVX2__)
-#define LATER_PIECES(move) move(1, "i128")
-#endif
-#define INSERT_PIECE(i, suffix) __asm__("vinsert" suffix " $" #i ", %1, %0, %0" : "+x"(v) : "m"(*(const Piece *)(from + i * apart)));
-#define EXTRACT_PIECE(i, suffix) __asm__("vextract" suffix " $" #i ", %1, %0" : "=m"(*(Piece *)(to + i * apart)) : "x"(v));
-
-FN Sums read_pieces(const u8 *from, i64 apart) {
-  Sums v;
-#if defined(LATER_PIECES)
-  __asm__("vmovdqu %1, %x0" : "=x"(v) : "m"(*(const Piece *)from));
-  LATER_PIECES(INSERT_PIECE)
-#else
-  UNROLL for (int i = 0; i < PIECES; i++) __builtin_memcpy((u8 *)&v + 16 * i, from + i * apart, 16);
-#endif
-  return v;
-}
-
-FN void write_pieces(Sums v, u8 *to, i64 apart) {
-#if defined(LATER_PIECES)
-  __asm__("vmovdqu %x1, %0" : "=m"(*(Piece *)to) : "x"(v));
-  LATER_PIECES(EXTRACT_PIECE)
-#else
-  UNROLL for (int i = 0; i < PIECES; i++) __builtin_memcpy(to + i * apart, (u8 *)&v + 16 * i, 16);
-#endif
-}
+FN void turn_square(Ints *v) { riffle(v, SIDE, UNIT, __builtin_ctz(SIDE)); }
 
 // The part of one plane of the input that a tile reads.
 typedef struct {
@@ -121,10 +69,10 @@ OUTLINED void make_columns(const Source *source, const Weights *down, int first,
   ROLLED for (int j = 0; j < BAND; j++) filter_line(&s, down, first + j, lines + j * pitch);
   ROLLED for (int x = 0; x < s.bytes; x += 16) ROLLED for (int byte = 0; byte < UNIT; byte++) {
     const u8 *from = (const u8 *)(lines + x / VECTOR_BYTES * UNIT + byte) + x % VECTOR_BYTES;
-    Sums square[SIDE];
+    Ints square[SIDE];
     UNROLL for (int j = 0; j < SIDE; j++) square[j] = read_pieces(from + j * pitch * VECTOR_BYTES, SIDE * pitch * VECTOR_BYTES);
     turn_square(square);
-    UNROLL for (int i = 0; i < SIDE; i++) s.columns[x + i * UNIT + byte] = square[i];
+    UNROLL for (int i = 0; i < SIDE; i++) s.columns[x + i * UNIT + byte] = (Sums)square[i];
   }
 }
 
@@ -166,8 +114,8 @@ FN void make_band(const Args *a, const Weights *table, const Sums *const *origin
     filter_run(&across, origins, p, cell, sums);
     if (cell * bytes % 64 < RUN_CELLS * bytes) ROLLED for (int j = 0; j < BAND; j++) prefetch_bytes(corner + j * (i64)out.pitch + cell * bytes, 64);
     ROLLED for (int x = 0; x < RUN_CELLS * bytes; x += 16) {
-      Sums square[SIDE];
-      UNROLL for (int i = 0; i < SIDE; i++) square[i] = (Sums)round_units(sums + x + i * UNIT, p, i * UNIT);
+      Ints square[SIDE];
+      UNROLL for (int i = 0; i < SIDE; i++) square[i] = (Ints)round_units(sums + x + i * UNIT, p, i * UNIT);
       turn_square(square);
       UNROLL for (int j = 0; j < SIDE; j++) write_pieces(square[j], finished + j * pitch + cell * bytes + x, SIDE * pitch);
     }

@@ -1,9 +1,6 @@
 // The host's schedule for halving planes of bytes, with no other change. The weights are then whole sixteenths on each
 // axis, so 16-bit integers hold the sums exactly, and the work is less than the wait for memory.
 
-typedef u16 Halves __attribute__((vector_size(LANES * 4), aligned(1)));
-typedef u8 HalfBytes __attribute__((vector_size(LANES * 2), aligned(1)));
-
 // The weights of input samples 2i - 1 to 2i + 2 in output i.
 typedef struct {
   u16 of[4];

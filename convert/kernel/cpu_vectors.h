@@ -114,6 +114,20 @@ FN Ints clamp_into_words(const Ints *bytes) {
 FN Ints clamp_into_words(const Ints *bytes) { __builtin_unreachable(); }
 #endif
 
+// Within each 16 bytes, makes a word of each of the four cells of three bytes that start at byte first.
+FN Ints add_fourth_bytes(Ints v, int first) {
+  const Ints lane = lane_numbers();
+  return (Ints)shuffle_bytes((Words)v, (Words)((lane / 4 * 16 + lane % 4 * 3 + first) * 0x01010101 + 0x02020100));
+}
+
+// The reverse, which leaves the cells at the start of each 16 bytes.
+FN Ints drop_fourth_bytes(Ints v) {
+  const Ints lane = lane_numbers();
+  Ints index = lane / 4 * 0x10101010;
+  UNROLL for (int i = 0; i < 4; i++) index += (lane % 4 * 4 + i) * 4 / 3 % 16 << 8 * i;
+  return (Ints)shuffle_bytes((Words)v, (Words)index);
+}
+
 // The bytes that read_lanes and write_lanes touch.
 FN int lanes_touch(int cell_bytes) { return LANES * (cell_bytes == 3 ? 4 : cell_bytes); }
 
@@ -125,8 +139,8 @@ FN void read_lanes(Ints *words, const u8 *from, int cell_bytes) {
     words[0] = cell_bytes == 1 ? widen_bytes(from) : widen_halves(from);
   } else if (cell_bytes == 3) {
     // First each four cells go to their own 16 bytes, since most processors can shuffle bytes only within those.
-    const Ints all = (Ints) * (const Words *)from, fours = shuffle(all, all, lane / 4 * 3 + lane % 4);
-    words[0] = (Ints)shuffle_bytes((Words)fours, (Words)((lane / 4 * 16 + lane % 4 * 3) * 0x01010101 + 0x02020100));
+    const Ints all = (Ints) * (const Words *)from;
+    words[0] = add_fourth_bytes(shuffle(all, all, lane / 4 * 3 + lane % 4), 0);
   } else if (cell_bytes % 4) {
     ROLLED for (int i = 0; i < LANES; i++) __builtin_memcpy((u8 *)words + 4 * n * i, from + cell_bytes * i, cell_bytes);
   } else {
@@ -146,9 +160,7 @@ FN void write_lanes(Ints *words, u8 *to, int cell_bytes) {
   } else if (cell_bytes == 2) {
     *(LaneHalves *)to = __builtin_convertvector(words[0], LaneHalves);
   } else if (cell_bytes == 3) {
-    Ints index = lane / 4 * 0x10101010;
-    UNROLL for (int i = 0; i < 4; i++) index += (lane % 4 * 4 + i) * 4 / 3 % 16 << 8 * i;
-    const Ints fours = (Ints)shuffle_bytes((Words)words[0], (Words)index);
+    const Ints fours = drop_fourth_bytes(words[0]);
     *(Words *)to = (Words)shuffle(fours, fours, lane * 4 / 3 % LANES);
   } else if (cell_bytes % 4) {
     ROLLED for (int i = 0; i < LANES; i++) __builtin_memcpy(to + cell_bytes * i, (u8 *)words + 4 * n * i, cell_bytes);
