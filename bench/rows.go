@@ -68,6 +68,7 @@ var conversionRows = []row{
 	{"random", "30 random format pairs, at random sizes and at 4K", "", randomPairs},
 	{"cpu", "The CPU device on one thread, against videoconvertscale and swscale", cpuGroup, oneThread},
 	{"chain-4K-cpu", "CPU, one thread: chain-4K", cpuGroup, chain4KOnCPU},
+	{"first-cpu", "CPU: first frame in a new process, with a warm cache", cpuGroup, firstFrameOnCPU},
 	{"cold-cpu", "CPU: first frame of a converter, with an empty cache", cpuGroup, coldStartOnCPU},
 	{"changes", "CPU: longest gap in a live mix whose inputs join, swap and leave", cpuGroup, changingMix},
 	{"threads", "The CPU device on more threads", cpuGroup, threadScaling},

@@ -54,12 +54,33 @@ func starts(families []family, once func(family) (startTime, error)) []figure {
 	return figures
 }
 
+// startingWall has many elements and small frames, so that its start is mostly the negotiation of caps.
+func startingWall() string {
+	c := from(frame("NV12", 640, 360), frame("NV12", 320, 180))
+	wall, inputs := "@compositor name=mix", ""
+	for i := range 16 {
+		wall += fmt.Sprintf(" sink_%d::xpos=%d sink_%[1]d::ypos=%[3]d", i, i%4*320, i/4*180)
+		inputs += fmt.Sprintf(" %s%s ! mix.sink_%d", oneFrame(c.in), c.converter(), i)
+	}
+	return wall + " ! DEVICE," + fields(frame("NV12", 1280, 720), "") + written + inputs
+}
+
 func firstFrame(s *session, id string) []result {
+	return s.warmStarts(id, s.families(), s.vendorVariable(), target{Ratio: 1})
+}
+
+func firstFrameOnCPU(s *session, id string) []result {
+	return s.warmStarts(id, []family{gpuFamily}, "GST_GPU_VENDOR=cpu", target{})
+}
+
+func (s *session) warmStarts(id string, families []family, vendor string, t target) []result {
 	c := from(hd("NV12"), hd("RGBA"))
-	f := starts(s.families(), func(f family) (startTime, error) {
-		return s.timeToEOS(f.expand(oneFrame(c.in)+c.converter()+written), s.vendorVariable())
-	})
-	return []result{{ID: id, Unit: "ms", Ours: f[0], Peers: f[1:], Target: target{Ratio: 1}}}
+	results := []result{{ID: id}, {ID: id + "-wall", Work: "The same for a wall of sixteen scaled inputs"}}
+	for i, pipeline := range []string{oneFrame(c.in) + c.converter() + written, startingWall()} {
+		f := starts(families, func(f family) (startTime, error) { return s.timeToEOS(f.expand(pipeline), vendor) })
+		results[i].Unit, results[i].Ours, results[i].Peers, results[i].Target = "ms", f[0], f[1:], t
+	}
+	return results
 }
 
 func coldStart(s *session, id string) []result {
