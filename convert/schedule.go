@@ -17,7 +17,7 @@ const (
 	quads
 	// strips is a GPU's still faster way to enlarge to a large frame: kernel/gpu_strips.h.
 	strips
-	// direct and hostDirect work at one fixed ratio. The host has only two: cpu_blocks.h keeps the size, and cpu_halving.h halves it.
+	// direct and hostDirect work at one fixed ratio. On the host, cpu_blocks.h keeps the size and cpu_halving.h halves it.
 	direct
 	hostDirect
 	// picking is the host's cpu_picking.h, which only moves bytes.

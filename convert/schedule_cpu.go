@@ -51,7 +51,7 @@ func (key programKey) coverOnHost(s *sheet, processors int) cover {
 	case key.schedule == hostDirect:
 		return cover{tile: image.Pt(size.X, roundUp(tile.Y, key.block.Y)), sharedBytes: 4 * 2 * (size.X + lineSlack)}
 	case key.schedule == picking, key.schedule == matrixOnly:
-		// For picking, a row has up to four bytes a pixel, and each takes a number and a little more. The other has six lines.
+		// Picking takes a number and a little more for each byte of a row, which has up to four a pixel. The matrix takes six lines.
 		return cover{tile: image.Pt(size.X, tile.Y), sharedBytes: 4 * 6 * (size.X + 1 + lineSlack)}
 	case key.schedule == columns:
 		return key.coverInColumns(s, tile.Y)
