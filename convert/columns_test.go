@@ -59,3 +59,23 @@ func TestColumnsScaleEachField(t *testing.T) {
 		r.check(reference.Plan(p, in).Check(r.inKernel("columns", p, in, awkward)))
 	})
 }
+
+// Where black and white alternate, a filter with negative weights goes furthest beyond the codes, above all where an edge cuts it.
+func TestRingingDoesNotWrapRound(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string]convert.Options{
+		"lanczos": filters["lanczos"], "fixed-lanczos": filters["fixed-lanczos"], "sinc": {Method: convert.Sinc},
+	} {
+		onHost(t, name, func(r *rig) {
+			d := newDice(1)
+			for _, turn := range []convert.Turn{convert.NoTurn, convert.Rotate180} {
+				p := pair{"I420", "NV21"}.plan(270, 22, 2100, 160)
+				p.Options, p.Turn, p.Crop = options, turn, image.Rect(2, 2, 268, 20)
+				p.In.Colour.CositedY, p.Out.Colour.CositedY = true, true
+				in := reference.NewFrame(p.In, aligned)
+				in.Paint(func(_, _, _ int) int { return 255 * d.IntN(2) })
+				r.check(r.on.CheckPlanOn(p, in, aligned))
+			}
+		})
+	}
+}

@@ -24,7 +24,16 @@ func (j *job) onlyScalesBytes() bool {
 	}
 	// Alpha is kept only where it shares a word with the colour that it weights. A plane of nothing but opaque alpha is in no pass.
 	isWord := func(l sitedLayout) bool { return len(l.planes) == 1 && l.planes[0].cellBytes == 4 }
-	if k.out.has(alpha) && !isWord(k.out) || k.readsAlpha && !(k.keepsAlpha && isWord(k.in)) || k.split && len(k.out.planes) == 1 {
+	if k.out.has(alpha) && !isWord(k.out) || k.readsAlpha && (!k.keepsAlpha || !isWord(k.in)) {
+		return false
+	}
+	// The 16-bit sums have room for weights whose magnitudes add up to 2. Where an edge cuts a window, those of sinc can exceed that,
+	// and so can those of any filter with negative weights in a field, whose chroma stands further from the edge.
+	if k.method == Sinc || len(j.sheets) > 1 && !slices.Contains([]Method{Nearest, Bilinear, gaussian}, k.method) {
+		return false
+	}
+	// Each plane of the output must be made by one pass.
+	if k.split && len(k.out.planes) == 1 {
 		return false
 	}
 	return !slices.ContainsFunc(j.sheets, func(s sheet) bool {

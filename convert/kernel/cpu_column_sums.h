@@ -11,7 +11,7 @@ FN int component_at(int p, int byte) {
 #if KEEPS_ALPHA
 
 // Whether the filter has negative weights, and so can give a value beyond the codes that exist.
-#define RINGS (METHOD == BICUBIC || METHOD == LANCZOS || METHOD == SINC)
+#define RINGS (METHOD == BICUBIC || METHOD == LANCZOS)
 
 #define UNIT 4
 typedef Floats Sums;
@@ -31,7 +31,7 @@ FN void weigh_units(Sums *shares, Words units, Sums weight) {
   UNROLL for (int byte = 0; byte < UNIT; byte++) shares[byte] = byte == alpha ? share : share * byte_of(units, byte);
 }
 
-// Makes units of plane p from the sums of their bytes. The first is byte number first of a row.
+// Makes units of plane p from the sums of their bytes. first is how many bytes into a row they start.
 FN Words round_units(const Sums *sums, int p, int first) {
   const Floats alpha = sums[OUT.c[ALPHA].at[0] / 8];
   const Floats factor = reciprocals(RINGS ? choose(alpha * alpha > 0x1p-80f, alpha, 0x1p-40f - (Floats){0}) : alpha);
@@ -48,7 +48,7 @@ FN Words round_units(const Sums *sums, int p, int first) {
 #else
 
 // A weight has 14 bits after the point, and a product drops 15. A code, less 128, starts with 8 bits after the point. So it has
-// 7 once filtered down, and 6 once filtered across, which leaves room for any ringing.
+// 7 once filtered down, and 6 once filtered across, which leaves room for ringing to double it each time.
 #define UNIT 2
 #define WHOLE_WEIGHT 16384.0f
 typedef Shorts Sums;

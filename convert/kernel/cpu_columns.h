@@ -59,13 +59,10 @@ FN void filter_line(const Source *s, const Weights *down, int i, Sums *line) {
   }
 }
 
-// The odd vector keeps the lines in different sets of the cache.
-FN int line_vectors(int bytes) { return bytes / VECTOR_BYTES * UNIT + 1; }
-
 // Fills the source's columns for the band whose first line is given. Past the last line, the table repeats it.
 OUTLINED void make_columns(const Source *source, const Weights *down, int first, Sums *lines) {
   const Source s = *source;
-  const i64 pitch = line_vectors(s.bytes);
+  const i64 pitch = s.bytes / VECTOR_BYTES * UNIT + 1;  // the odd vector keeps the lines in different sets of the cache
   ROLLED for (int j = 0; j < BAND; j++) filter_line(&s, down, first + j, lines + j * pitch);
   ROLLED for (int x = 0; x < s.bytes; x += 16) ROLLED for (int byte = 0; byte < UNIT; byte++) {
     const u8 *from = (const u8 *)(lines + x / VECTOR_BYTES * UNIT + byte) + x % VECTOR_BYTES;
@@ -89,6 +86,7 @@ FN void filter_run(const Weights *across, const Sums *const *origins, int p, int
   const int *starts = across->starts + first;
   const float *weights = weights_of(across, first);
   ROLLED for (i64 cell = 0; cell < RUN_CELLS; cell += group, to += group * bytes) {
+    // The table has all the taps of one vector of cells before those of the next.
     if (LANES < RUN_CELLS && cell > 0 && cell % LANES == 0) weights += (across->taps - 1) * LANES;
     Sums sums[4][4];
     const Sums *columns[4][4];
@@ -138,10 +136,9 @@ FN void make_pass(const Args *a, int pass, Rect tile, float *scratch) {
   convert_weights(&across), convert_weights(&down);
   Source sources[4];
   const Sums *origins[4] = {0};
-  int widest = 0;
   EACH(p, if (pass_has_plane(&IN, pass, p)) {
     sources[p] = open_source(&l->planes[p], IN.p[p].cell_bytes, all.start, all.end, across.taps, &scratch);
-    origins[p] = sources[p].columns - all.start * IN.p[p].cell_bytes, widest = most(widest, sources[p].bytes);
+    origins[p] = sources[p].columns - all.start * IN.p[p].cell_bytes;
   })
   // The lines are done with by the time that the finished rows are made, so both use the rest of the scratch.
   Sums *room = take_vectors(&scratch, 0);
