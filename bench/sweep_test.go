@@ -44,7 +44,7 @@ func TestSweepTimesASpecialKernelAndTheGeneralOne(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		s := newSession(t, d)
 		w := sweeper{session: s, onCPU: d.Info().Vendor == device.CPU}
-		c := w.through("", frame("NV12", 640, 360), hop{"@convertscale", frame("RGBA", 640, 360)})
+		c := w.through("", frame("YUY2", 640, 360), hop{"@convertscale", frame("RGBA", 640, 360)})
 		w.compile([]neighbourhood{{cases: []*sweepCase{c}}})
 		w.measure([]*sweepCase{c})
 		if !c.ours.ok() || !strings.HasPrefix(c.ours.Special, "direct") || !c.general.ok() || c.general.Special != "" {
