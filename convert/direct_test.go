@@ -43,7 +43,7 @@ var fixedRatios = []fixedRatio{
 	{"GRAY8", "GRAY8", 2, 1, convert.Options{NoAntialias: true}},
 }
 
-// Each of these has a direct kernel on a GPU. The host's general kernel does them nearly as fast.
+// Each of these has a direct kernel on a GPU. The host's kernels for any ratio do them nearly as fast.
 var fixedRatiosOfGPUs = []fixedRatio{
 	{"I420", "RGBA", 2, 1, convert.Options{}},
 	{"NV12", "NV12", 1, 2, convert.Options{}},

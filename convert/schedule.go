@@ -42,7 +42,7 @@ type variant struct {
 
 // entry is the name of the variant's kernel.
 func (v variant) entry() string {
-	if v.schedule == general || v.schedule == quads || v.schedule == strips {
+	if v.schedule == general || v.schedule == quads || v.schedule == strips || v.schedule == columns {
 		return "gstgpu_tiles"
 	}
 	return "gstgpu_direct"

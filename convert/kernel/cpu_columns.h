@@ -152,7 +152,7 @@ FN void make_pass(const Args *a, int pass, Rect tile, float *scratch) {
   }
 }
 
-void gstgpu_direct(const Args *a, const u32 block[3], const u32 grid[3], float *scratch) {
+void gstgpu_tiles(const Args *a, const u32 block[3], const u32 grid[3], float *scratch) {
   const int x0 = block[0] * a->tile_w, y0 = block[1] * a->tile_h;
   const Rect tile = {x0, y0, least(x0 + a->tile_w, a->width), least(y0 + a->tile_h, a->height)};
   EACH(pass, if (pass <= SPLIT) make_pass(a, pass, tile, scratch))
