@@ -83,7 +83,8 @@ func TestEachDriverCallFails(t *testing.T) {
 	for _, job := range allJobs() {
 		faults := []fakecuda.Fault{fakecuda.OutOfMemory, fakecuda.DeviceLost, fakecuda.LaunchFailure}
 		basic := slices.Contains(basicJobs, job)
-		if !basic {
+		// A model runs on a thread of its own, so its faults take another way to the bus.
+		if !basic && job.name != "boxes" {
 			faults = faults[:count(1, len(faults))]
 		}
 		t.Run(job.name, func(t *testing.T) {

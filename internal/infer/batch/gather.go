@@ -160,22 +160,27 @@ func (p preparer) zero(b *device.Buffer) error {
 // all the formats is compiled in the background. Until it is ready, each part gets a launch of its own, with the program
 // that its client has already compiled. The same fallback stops a frame that cannot be converted from failing the others.
 func (p preparer) convert(t *batch, parts []part, sent []convert.TensorPlan) {
-	err := p.launch(t, parts, sent, false)
-	if err == nil {
-		return
-	}
+	frames, err := p.plan(parts, sent, false)
 	// A failure of the device is no one frame's fault, and every stream in the batch hears of it.
-	deviceFailed := errors.Is(err, device.ErrOutOfMemory) || errors.Is(err, device.ErrLost)
-	for i := range parts {
-		if parts[i].err = err; !deviceFailed {
-			parts[i].err = p.launch(t, parts[i:i+1], nil, true)
+	apart := err != nil && !errors.Is(err, device.ErrOutOfMemory) && !errors.Is(err, device.ErrLost)
+	if err == nil {
+		err = p.launch(t, parts, frames)
+	}
+	for i := 0; err != nil && i < len(parts); i++ {
+		own := parts[i : i+1]
+		if own[0].err = err; !apart {
+			continue
+		}
+		if frames, own[0].err = p.plan(own, nil, true); own[0].err == nil {
+			own[0].err = p.launch(t, own, frames)
 		}
 	}
 }
 
 var errCompiling = errors.New("the program is still being compiled")
 
-func (p preparer) launch(t *batch, parts []part, sent []convert.TensorPlan, patient bool) error {
+// plan prepares the runner for the parts, and gives the frames to launch it with.
+func (p preparer) plan(parts []part, sent []convert.TensorPlan, patient bool) ([]convert.Planes, error) {
 	work, frames := make(convert.TensorBatch, len(parts)), make([]convert.Planes, len(parts))
 	for i, part := range parts {
 		work[i], frames[i] = part.Plan, part.Planes
@@ -194,12 +199,15 @@ func (p preparer) launch(t *batch, parts []part, sent []convert.TensorPlan, pati
 	default:
 		err = errCompiling
 	}
-	for i := 0; err == nil && i < len(parts); i++ {
-		err = p.stream.Wait(parts[i].Ready)
+	return frames, err
+}
+
+func (p preparer) launch(t *batch, parts []part, frames []convert.Planes) error {
+	for _, part := range parts {
+		if err := p.stream.Wait(part.Ready); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	start := t.input.Data + device.Pointer(model.InputFor(work[0], parts[0].at).Bytes())
+	start := t.input.Data + device.Pointer(model.InputFor(parts[0].Plan, parts[0].at).Bytes())
 	return p.runner.Run(p.stream, convert.Planes{{Data: start}}, frames...)
 }

@@ -22,7 +22,11 @@ func (b *batcher) run(stream *device.Stream) {
 			t.err = guarded(func() error { return t.run(b.model, stream) })
 		}
 		if t.err != nil {
-			_ = stream.Sync() // the batch's memory is about to be used again, and it has its error already
+			// The batch's memory is about to be used again. A model's error is only text, so it is the stream that tells of a
+			// lost device, which the pipeline reports once.
+			if err := stream.Sync(); errors.Is(err, device.ErrLost) {
+				t.err = err
+			}
 		}
 		b.running <- t
 	}
