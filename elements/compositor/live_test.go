@@ -16,12 +16,16 @@ func camera(name string) string {
 		"valve name=" + name + " drop=true drop-mode=forward-sticky-events"
 }
 
-const liveMix = "gpucompositor name=mix background=black ignore-inactive-pads=true ! video/x-raw ! " + pipetest.Out + " max-buffers=1 drop=true"
+const liveMix = "gpucompositor name=mix background=black ignore-inactive-pads=true ! video/x-raw,format=RGBA,width=16,height=16 ! " +
+	pipetest.Out + " max-buffers=1 drop=true"
 
+// awaitRed waits for that red, and then for ten frames more. Opening a valve makes its camera negotiate again, and the aggregator
+// of GStreamer 1.20 is not safe to flush or stop while it answers an allocation query.
 func awaitRed(t *testing.T, p *pipetest.Pipeline, red int) {
 	t.Helper()
 	for range 3000 {
 		if p.Pull().At(0, 8, 8) == red {
+			p.Discard(10)
 			return
 		}
 	}
@@ -32,7 +36,6 @@ func TestLiveMixOutlastsALateFirstFrame(t *testing.T) {
 	each(t, func(t *testing.T, d *device.Device) {
 		p := pipetest.Play(t, d, "%s ! %s", camera("late"), liveMix)
 		awaitRed(t, p, 0)
-		p.Discard(10)
 		p.Set("late", "drop", "false")
 		awaitRed(t, p, 255)
 	})
@@ -46,7 +49,6 @@ func TestLiveMixOutlastsItsOnlyActiveInput(t *testing.T) {
 		awaitRed(t, p, 255)
 		p.Detach("guest", "mix")
 		awaitRed(t, p, 0)
-		p.Discard(10)
 		p.Set("late", "drop", "false")
 		awaitRed(t, p, 255)
 	})
@@ -63,7 +65,7 @@ func TestPadsComeAndGoConcurrentlyWhileLive(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, d *device.Device) {
 		const live = "videotestsrc is-live=true pattern=%s ! video/x-raw,format=RGBA,width=%d,height=16,framerate=100/1"
 		buffers := stats.Now()
-		p := pipetest.Play(t, d, live+" ! gpucompositor name=mix ignore-inactive-pads=true latency=200000000 ! video/x-raw,width=32 ! %s max-buffers=1 drop=true",
+		p := pipetest.Play(t, d, live+" ! gpucompositor name=mix ignore-inactive-pads=true latency=200000000 ! video/x-raw,format=RGBA,width=32,height=16 ! %s max-buffers=1 drop=true",
 			"red", 32, pipetest.Out)
 		await := func(green int) {
 			for range 3000 {
