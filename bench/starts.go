@@ -76,8 +76,14 @@ func firstFrameOnCPU(s *session, id string) []result {
 func (s *session) warmStarts(id string, families []family, vendor string, t target) []result {
 	c := from(hd("NV12"), hd("RGBA"))
 	results := []result{{ID: id}, {ID: id + "-wall", Work: "The same for a wall of sixteen scaled inputs"}}
-	for i, pipeline := range []string{oneFrame(c.in) + c.converter() + written, startingWall()} {
-		f := starts(families, func(f family) (startTime, error) { return s.timeToEOS(f.expand(pipeline), vendor) })
+	return timeStarts(results, []string{oneFrame(c.in) + c.converter() + written, startingWall()}, families, t,
+		func(pipeline string) (startTime, error) { return s.timeToEOS(pipeline, vendor) })
+}
+
+// timeStarts fills in each result with the starts of its pipeline.
+func timeStarts(results []result, pipelines []string, families []family, t target, once func(pipeline string) (startTime, error)) []result {
+	for i, pipeline := range pipelines {
+		f := starts(families, func(f family) (startTime, error) { return once(f.expand(pipeline)) })
 		results[i].Unit, results[i].Ours, results[i].Peers, results[i].Target = "ms", f[0], f[1:], t
 	}
 	return results
@@ -94,17 +100,13 @@ func coldStartOnCPU(s *session, id string) []result {
 func (s *session) coldStarts(id string, families []family, vendor string, t target) []result {
 	converter, mix := startingJobs()
 	results := []result{{ID: id}, {ID: id + "-mix", Work: "The same for a mix of four formats"}}
-	for i, pipeline := range []string{converter, mix} {
-		f := starts(families, func(f family) (d startTime, err error) {
-			err = withEmptyCaches(func(env []string) (err error) {
-				d, err = s.timeToEOS(f.expand(pipeline), append(env, vendor)...)
-				return err
-			})
-			return d, err
+	return timeStarts(results, []string{converter, mix}, families, t, func(pipeline string) (d startTime, err error) {
+		err = withEmptyCaches(func(env []string) (err error) {
+			d, err = s.timeToEOS(pipeline, append(env, vendor)...)
+			return err
 		})
-		results[i].Unit, results[i].Ours, results[i].Peers, results[i].Target = "ms", f[0], f[1:], t
-	}
-	return results
+		return d, err
+	})
 }
 
 // withEmptyCaches gives variables that point our cache and NVIDIA's driver's at a new folder.

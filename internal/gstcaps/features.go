@@ -49,8 +49,5 @@ func writable(caps ref.Caps) ref.Caps {
 	return ref.Caps(unsafe.Pointer(C.gst_mini_object_make_writable(&(*C.GstCaps)(caps).mini_object)))
 }
 
-// IsEmpty reports whether caps allow nothing.
-func IsEmpty(caps ref.Caps) bool { return C.gst_caps_is_empty((*C.GstCaps)(caps)) != 0 }
-
 // IsAny reports whether caps allow everything, as those of a sink that looks at nothing do.
 func IsAny(caps ref.Caps) bool { return C.gst_caps_is_any((*C.GstCaps)(caps)) != 0 }

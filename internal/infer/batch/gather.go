@@ -161,20 +161,28 @@ func (p preparer) zero(b *device.Buffer) error {
 // that its client has already compiled. The same fallback stops a frame that cannot be converted from failing the others.
 func (p preparer) convert(t *batch, parts []part, sent []convert.TensorPlan) {
 	frames, err := p.plan(parts, sent, false)
-	// A failure of the device is no one frame's fault, and every stream in the batch hears of it.
-	apart := err != nil && !errors.Is(err, device.ErrOutOfMemory) && !errors.Is(err, device.ErrLost)
-	if err == nil {
+	switch {
+	case err == nil:
 		err = p.launch(t, parts, frames)
+	case !errors.Is(err, device.ErrOutOfMemory) && !errors.Is(err, device.ErrLost):
+		for i := range parts {
+			parts[i].err = p.convertAlone(t, parts[i:i+1])
+		}
+		return
 	}
+	// A failure of the device is no one frame's fault, and every stream in the batch hears of it.
 	for i := 0; err != nil && i < len(parts); i++ {
-		own := parts[i : i+1]
-		if own[0].err = err; !apart {
-			continue
-		}
-		if frames, own[0].err = p.plan(own, nil, true); own[0].err == nil {
-			own[0].err = p.launch(t, own, frames)
-		}
+		parts[i].err = err
 	}
+}
+
+// convertAlone gives one part a launch of its own, and waits for its program.
+func (p preparer) convertAlone(t *batch, own []part) error {
+	frames, err := p.plan(own, nil, true)
+	if err != nil {
+		return err
+	}
+	return p.launch(t, own, frames)
 }
 
 var errCompiling = errors.New("the program is still being compiled")
