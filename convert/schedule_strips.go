@@ -32,12 +32,12 @@ func (key programKey) stripFloats() (n int) {
 func (key programKey) stripGroups() int { return 3 + int(flag(key.stripFloats() <= fewStripFloats)) }
 
 // suitsStrips reports whether v, a variant of the strips schedule, can do the job and is the fastest way. Its threads read the samples
-// of a window one by one, so each must have a cell of its own. They read every row from the top down, so the picture must stay
+// of a window one by one, so those must be evenly spaced. They read every row from the top down, so the picture must stay
 // upright, and no pass may shrink.
 func (j *job) suitsStrips(v variant) bool {
 	k, l := j.kinds[0], &j.sheets[0].layers[0].args
-	for c, comp := range k.in.components {
-		if k.reads(c) && len(comp.offsets) != 1 {
+	for c := range k.in.components {
+		if k.reads(c) && !k.in.isEvenlySpaced(c) {
 			return false
 		}
 	}
@@ -50,6 +50,18 @@ func (j *job) suitsStrips(v variant) bool {
 		return false
 	}
 	return l.axes[0][1].step <= mostStripStep && v.windows.mostTaps() <= mostStripTaps && k.key(v).stripFloats() <= mostStripFloats
+}
+
+// isEvenlySpaced reports whether a cell divides into equal runs of bytes, each with one sample of component c in the same place.
+func (l *layout) isEvenlySpaced(c int) bool {
+	comp := l.components[c]
+	cellBytes, samples := l.planes[comp.plane].cellBytes, len(comp.offsets)
+	for i, offset := range comp.offsets {
+		if cellBytes%samples != 0 || offset != comp.offsets[0]+8*i*cellBytes/samples {
+			return false
+		}
+	}
+	return true
 }
 
 // cellAlignment is the widest load with which a strip's thread reads one cell.

@@ -23,6 +23,9 @@ func TestStripsInEachKindOfFormat(t *testing.T) {
 		pair{"RGBA64_BE", "BGRA"}.plan(97, 31, 290, 77),
 		pair{"RGB16", "GRAY8"}.plan(120, 33, 301, 71),
 		pair{"RGB8P", "RGBA"}.plan(120, 33, 301, 71),
+		pair{"YUY2", "I420"}.plan(131, 33, 301, 75),
+		pair{"UYVY", "BGRx"}.plan(130, 33, 301, 71),
+		pair{"Y212_BE", "Y210"}.plan(121, 33, 301, 71),
 		{In: picture("BGRx", 170, 41), Out: coloured("NV12", 401, 91, topLeft)},
 		{In: picture("NV12", 170, 41), Out: picture("I420", 301, 75), Options: filters["bicubic"]},
 		{In: picture("I420", 170, 41), Out: picture("NV12", 301, 75), Options: filters["lanczos"]},
@@ -45,7 +48,7 @@ func TestStripsInEachKindOfFormat(t *testing.T) {
 
 func TestStripsInAnyGeometry(t *testing.T) {
 	t.Parallel()
-	for seed, p := range []pair{{"NV12", "NV12"}, {"NV12", "RGBA"}, {"RGBA", "I420"}} {
+	for seed, p := range []pair{{"NV12", "NV12"}, {"NV12", "RGBA"}, {"RGBA", "I420"}, {"YUY2", "NV12"}} {
 		everywhere(t, p.String(), func(r *rig) {
 			r.on.Runner.TakeAllAsLarge()
 			d, plan, inStrips := newDice(seed), p.plan(1, 1, 1, 1), 0

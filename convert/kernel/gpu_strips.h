@@ -39,7 +39,8 @@ FN void tabulate_strips(const Args *a, const Layer *l, int pass, Rect tile, floa
 #define STRIP_COLUMNS (ROOM_X + BLOCK_W)
 #define OVER_COLUMNS(u, pass) UNROLL for (int u = ROOM_X - MARGIN_X; u < ROOM_X + BLOCK_W / target_sub_x(pass); u++)
 
-// The cells of one window of one row, in each plane. A cell has one sample of each of its components.
+// The cells of one window of one row, in each plane. Here a cell has one sample of each of the pass's components, so for the luma
+// of YUY2 and its like it is half of the format's cell.
 typedef struct {
   u32 words[4][STRIP_ENTRY - 1][3];
 } WindowCells;
@@ -54,10 +55,10 @@ typedef struct {
 
 FN void read_window(const Layer *l, int pass, WindowCells *to, int first, int y) {
   EACH(p, {
-    int needed = 0;
-    EACH(c, needed |= in_pass(pass, c) && IN.c[c].plane == p)
-    if (needed) {
-      const int bytes = IN.p[p].cell_bytes, unit = access_bytes(bytes);
+    int samples = 0;
+    EACH(c, if (in_pass(pass, c) && IN.c[c].plane == p) samples = IN.c[c].per_cell)
+    if (samples) {
+      const int bytes = IN.p[p].cell_bytes / most(samples, 1), unit = access_bytes(bytes);
       const u8 *cells = row_from(l->planes[p].data, y, l->planes[p].pitch) + (u32)(first * bytes);
       OVER(i, k, 0, 0, bytes / unit, TAPS(l, pass, 0)) {
         if (reads_bare_bytes(pass)) read_unit(&to->words[p][k][i], cells + k * bytes + i, 0, 1, WIDE);
