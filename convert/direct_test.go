@@ -56,6 +56,7 @@ var fixedRatiosOfGPUs = []fixedRatio{
 	{"NV12", "RGBA", 3, 2, convert.Options{}},
 	{"RGBA", "BGRA", 2, 1, convert.Options{}},
 	{"BGRx", "NV12", 2, 1, convert.Options{}},
+	{"YUY2", "NV12", 2, 1, convert.Options{}},
 	{"NV12", "I420", 3, 2, convert.Options{Method: convert.Nearest}},
 }
 
@@ -89,6 +90,16 @@ func TestFixedRatios(t *testing.T) {
 			t.Run("GPU schedule", func(t *testing.T) {
 				check(t, d, device.NVIDIA, convert.NewGPUScheduleRunner, image.Pt(400, 56))
 			})
+		}
+	})
+}
+
+func TestHalvingWithLongWindowsIsLeftToQuads(t *testing.T) {
+	t.Parallel()
+	everywhere(t, "bicubic", func(r *rig) {
+		r.plan(fixedRatio{"NV12", "NV12", 2, 1, convert.Options{Method: convert.Bicubic}}.plan(image.Pt(192, 32)))
+		if r.hasGPUSchedules() && r.on.Runner.Variant() != "quads" {
+			r.Errorf("it runs the kernel %q", r.on.Runner.Variant())
 		}
 	})
 }

@@ -141,7 +141,7 @@ func (j *job) directVariants(onHost bool) []variant {
 	switch key := k.key(v); {
 	case onHost && j.gainsOnHost(r, in):
 		v.schedule = hostDirect
-	case onHost, r != sameSize && (!key.scalesDirectly(in, out) || !window.staysAligned()):
+	case onHost, r != sameSize && (!key.scalesDirectly(in, out) || key.losesToQuads() || !window.staysAligned()):
 		return nil
 	case r == sameSize && in.X*in.Y >= largePixels && k.blockFor(large) != key.block:
 		return []variant{large, v}
@@ -189,4 +189,10 @@ func (key programKey) scalesDirectly(in, out image.Point) bool {
 	}
 	return out.X%key.block.X == 0 && in.Y%key.in.sub.y == 0 && out.Y%key.out.sub.y == 0 &&
 		max(beyond.X, beyond.Y) <= maxPatchReach && bytes <= maxPatchBytes
+}
+
+// losesToQuads reports whether the kernel halves with long windows, as bicubic does. Neighbouring patches then overlap so much that
+// the quads schedule, whose threads share that work, is faster.
+func (key programKey) losesToQuads() bool {
+	return key.ratio.in == 2*key.ratio.out && key.fixedAxes()[0][0].taps >= 8
 }
