@@ -33,7 +33,7 @@ func (key programKey) stripGroups() int { return 3 + int(flag(key.stripFloats() 
 
 // suitsStrips reports whether v, a variant of the strips schedule, can do the job and is the fastest way. Its threads read the samples
 // of a window one by one, so those must be evenly spaced. They read every row from the top down, so the picture must stay
-// upright, and no pass may shrink.
+// upright. No pass may shrink, except that chroma may lose the rows that the output's format does not have.
 func (j *job) suitsStrips(v variant) bool {
 	k, l := j.kinds[0], &j.sheets[0].layers[0].args
 	for c := range k.in.components {
@@ -42,7 +42,9 @@ func (j *job) suitsStrips(v variant) bool {
 		}
 	}
 	for pass := range k.passes() {
-		if across, down := l.axes[pass][0].step, l.axes[pass][1].step; max(across, -across, down) > oneSample || down <= 0 {
+		to, _ := k.target(pass)
+		across, down, mostNewRows := l.axes[pass][0].step, l.axes[pass][1].step, max(to.y/k.in.subOf(pass).y, 1)
+		if max(across, -across) > oneSample || down <= 0 || down > int64(mostNewRows)*oneSample {
 			return false
 		}
 	}

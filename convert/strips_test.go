@@ -24,6 +24,8 @@ func TestStripsInEachKindOfFormat(t *testing.T) {
 		pair{"RGB16", "GRAY8"}.plan(120, 33, 301, 71),
 		pair{"RGB8P", "RGBA"}.plan(120, 33, 301, 71),
 		pair{"YUY2", "I420"}.plan(131, 33, 301, 75),
+		pair{"YUY2", "NV12"}.plan(200, 51, 301, 75),
+		{In: picture("Y42B", 200, 48), Out: coloured("I420", 300, 72, topLeft)},
 		pair{"UYVY", "BGRx"}.plan(130, 33, 301, 71),
 		pair{"Y212_BE", "Y210"}.plan(121, 33, 301, 71),
 		{In: picture("BGRx", 170, 41), Out: coloured("NV12", 401, 91, topLeft)},

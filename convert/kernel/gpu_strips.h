@@ -109,15 +109,19 @@ FN void start_strip(const Args *a, const Layer *l, float *shared, int pass, Stri
   read_next_row(l, pass, s);
 }
 
-// Makes one pass's components of the block that starts y rows below the tile's top. The pass does not shrink, so each row of
-// the output needs at most one more of the input.
+// The picture does not shrink, so a row of the output needs at most one new row of the input. Chroma may need two, from 4:2:2 to 4:2:0.
+FN int most_new_rows(int pass) { return most(target_sub_y(pass) / IN.c[pass].sub_y, 1); }
+
+// Makes one pass's components of the block that starts y rows below the tile's top.
 FN void strip_block(const Args *a, const Layer *l, float *shared, int pass, Strip *s, Block *b, u32 y) {
   const int taps = TAPS(l, pass, 1), height = BLOCK_H / target_sub_y(pass);
   float windows[ROOM_Y + BLOCK_H][STRIP_ENTRY];
   UNROLL for (int v = -MARGIN_Y; v < height; v++) read_line(windows[ROOM_Y + v], strip_entry(a, shared, pass, 1, y / target_sub_y(pass) + v), 0, STRIP_ENTRY);
   UNROLL for (int v = -MARGIN_Y; v < height; v++) {
     const float *window = windows[ROOM_Y + v];
-    if (s->next < (int)to_bits(window[0]) + taps) take_row(l, pass, s);
+    UNROLL for (int i = 0; i < most_new_rows(pass); i++) {
+      if (s->next < (int)to_bits(window[0]) + taps) take_row(l, pass, s);
+    }
     OVER_COLUMNS(u, pass) {
       float sums[4] = {-0.0f, -0.0f, -0.0f, -0.0f};
       OVER(c, k, 0, 0, 4, taps) sums[c] += window[1 + k] * s->rows[k][c][u];
