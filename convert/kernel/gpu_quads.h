@@ -82,7 +82,7 @@ FN void add_taps(const Layer *l, int pass, Windows table, const float *tops, int
 
 // The loads of several taps are in flight together.
 FN void filter_run(const Layer *l, int pass, Windows table, int column, float (*sums)[4]) {
-  const int at_once = !FIXED_WINDOWS ? 2 : table.taps <= MOST_AT_ONCE ? table.taps : 3;
+  const int at_once = FIXED_WINDOWS ? least(table.taps, MOST_AT_ONCE) : 2;
   float tops[4];
   read_line(tops, table.lines, 0, quad_rows(pass));
   if (!is_wide(l, pass, column)) {
