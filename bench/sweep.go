@@ -158,8 +158,10 @@ func (w sweeper) measure(cases []*sweepCase) {
 		at, turns = pace{3, 1}, 5
 	}
 	for i, f := range w.timeInTurns(at, turns, entrants...) {
-		if w.onCPU {
+		if w.onCPU && f.ok() {
+			// Now and then a short run is charged only a part of its processor time, so the lowest reading is not believed.
 			f = f.onProcessor()
+			f.Samples = slices.Sorted(slices.Values(f.Samples))[1:]
 		}
 		// The best run counts, since whatever else the machine does can only add to it.
 		if f.ok() {
