@@ -26,7 +26,7 @@ func TestColumns(t *testing.T) {
 				if d.IntN(3) == 0 {
 					p.Crop = image.Rect(d.IntN(9), d.IntN(9), 600-d.IntN(9), 239)
 				}
-				r.planInShorts("columns", p, pick(d, aligned, awkward))
+				r.planInShorts("columns", 0.01, p, pick(d, aligned, awkward))
 			}
 		})
 	}

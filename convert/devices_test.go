@@ -108,12 +108,12 @@ func (r *rig) inKernel(variant string, p convert.Plan, in *reference.Frame, s re
 }
 
 // planInShorts checks one of the host's kernels that sum in 16 bits. Those may add only a little to the half code that rounding
-// costs, and must not lean either way.
-func (r *rig) planInShorts(variant string, p convert.Plan, s reference.Spacing) {
+// costs, and on average may lean either way by only mostBias of a code.
+func (r *rig) planInShorts(variant string, mostBias float64, p convert.Plan, s reference.Spacing) {
 	r.Helper()
 	in := reference.NewFrame(p.In, s).Noise(1)
 	off := reference.Plan(p, in).Compare(r.inKernel(variant, p, in, s), 0.6)
-	if err := off.Err(); err != nil || math.Abs(off.Bias()) > 0.02 {
+	if err := off.Err(); err != nil || math.Abs(off.Bias()) > mostBias {
 		r.Errorf("bias %.4f, %v\n  %+v", off.Bias(), err, p)
 	}
 }

@@ -33,7 +33,7 @@ func TestModelChange(t *testing.T) {
 					yuv, rgb = rgb, yuv
 				}
 				yuv.CositedX, yuv.CositedY, yuv.Matrix, yuv.FullRange, rgb.FullRange = c.cositedX, c.cositedY, pick(d, matrices...), d.IntN(2) == 0, d.IntN(4) > 0
-				r.planInShorts("matrix", p, pick(d, aligned, awkward))
+				r.planInShorts("matrix", 0.02, p, pick(d, aligned, awkward))
 			}
 		})
 	}
